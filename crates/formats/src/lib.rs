@@ -1,0 +1,32 @@
+//! Readers for the files that users bring, as their programs really save them.
+
+mod mtl;
+mod obj;
+mod sensors;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+pub use mtl::MtlMaterial;
+pub use obj::{Import, MOST_TRIANGLES, Part, read_obj};
+pub use sensors::{MOST_SENSORS, SensorRow, read_sensors};
+pub use text::read_text;
+
+/// What is wrong with a file, and where.
+#[derive(Debug, thiserror::Error)]
+#[error("{}{}: {cause}", .path.display(), .line.map(|line| format!(":{line}")).unwrap_or_default())]
+pub struct Error {
+    pub path: PathBuf,
+    pub line: Option<usize>,
+    pub cause: String,
+}
+
+impl Error {
+    pub fn in_file(path: &Path, cause: impl ToString) -> Self {
+        Self { path: path.to_owned(), line: None, cause: cause.to_string() }
+    }
+
+    fn at_line(path: &Path, line: usize, cause: impl ToString) -> Self {
+        Self { line: Some(line), ..Self::in_file(path, cause) }
+    }
+}

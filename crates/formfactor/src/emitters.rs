@@ -1,0 +1,267 @@
+//! Direct light from emitting surfaces: the exact point-to-polygon form factor times sampled visibility
+//! (Baum et al. 1989). A tree shares the shadow rays among many emitters (after Conty and Kulla 2018).
+
+use mesh::{Convex, Model, Plane};
+use scene::{Point, Rgb, Vector};
+use visibility::Ray;
+
+use crate::{Shadows, Viewpoint};
+
+/// An emitter whose radius exceeds this share of its distance is halved, so that its parts are shaded apart.
+const NEAR: f64 = 0.5;
+const MOST_HALVINGS: u8 = 8;
+/// Below this share, a polygon is a point to within 0.1 %.
+const FAR: f64 = 0.03;
+/// A shadow ray stops this short of its emitter.
+const CLEARANCE_M: f64 = 0.001;
+
+/// How some emitters look from afar.
+#[derive(Clone, Copy)]
+struct Glow {
+    centre: Point,
+    radius_m: f64,
+    lumens: f64,
+    /// The mean normal, and how far any emitter's normal is from it.
+    axis: Vector,
+    spread: f64,
+    /// How far any emitter's plane passes from the centre.
+    depth_m: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Panel {
+    corners: [Point; 4],
+    /// The luminous exitance.
+    exitance: Rgb,
+}
+
+enum Kind {
+    Pair([usize; 2]),
+    Panel(Panel),
+}
+
+/// The emitting facets of a model.
+pub struct Emitters {
+    /// The root comes last.
+    nodes: Vec<(Glow, Kind)>,
+}
+
+/// The light that one emitter would give one viewpoint if nothing were in the way.
+struct Claim {
+    receiver: usize,
+    lux: Rgb,
+    /// Sums over its shadow rays: of their weights, and of those times the share that got through.
+    weight: f32,
+    passed: Rgb,
+}
+
+#[derive(Default)]
+struct Queue {
+    claims: Vec<Claim>,
+    rays: Vec<Ray>,
+    /// The claim and the weight of each ray.
+    owners: Vec<(usize, f32)>,
+}
+
+/// The light at one viewpoint, being sampled.
+struct Sampler<'a> {
+    receiver: usize,
+    point: Point,
+    normal: Vector,
+    rng: &'a mut fastrand::Rng,
+    queue: &'a mut Queue,
+}
+
+impl Emitters {
+    pub fn new(model: &Model) -> Self {
+        let panel = |side: usize| {
+            let mut corners = model.facets[side / 2].points(&model.vertices);
+            if side % 2 == 1 {
+                corners.reverse();
+            }
+            let panel = Panel { corners, exitance: model.material_on(side).emission * std::f32::consts::PI };
+            (panel.glow(), Kind::Panel(panel))
+        };
+        let sides = if model.materials.iter().any(scene::Material::emits) { 2 * model.facets.len() } else { 0 };
+        let mut emitters = Self { nodes: (0..sides).filter(|&side| model.material_on(side).emits()).map(panel).collect() };
+        if !emitters.is_empty() {
+            emitters.pair_up(&mut (0..emitters.nodes.len()).collect::<Vec<_>>());
+        }
+        emitters
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    pub fn lumens(&self) -> f64 {
+        self.nodes.last().map_or(0.0, |root| root.0.lumens)
+    }
+
+    /// Builds the tree over some leaves by halving them along their longest extent, and returns its root.
+    fn pair_up(&mut self, leaves: &mut [usize]) -> usize {
+        if let [only] = leaves {
+            return *only;
+        }
+        let centre = |leaf: &usize| self.nodes[*leaf].0.centre;
+        let axis = visibility::Bounds::around(leaves.iter().map(centre)).size().imax();
+        leaves.sort_by(|a, b| centre(a)[axis].total_cmp(&centre(b)[axis]));
+        let (low, high) = leaves.split_at_mut(leaves.len() / 2);
+        let pair = [self.pair_up(low), self.pair_up(high)];
+        self.nodes.push((Glow::of_both(pair.map(|node| self.nodes[node].0)), Kind::Pair(pair)));
+        self.nodes.len() - 1
+    }
+
+    /// The direct illuminance at each viewpoint, from about `rays` shadow rays each.
+    pub fn light<'a>(&self, shadows: &mut Shadows, viewpoints: impl Iterator<Item = &'a Viewpoint>, rays: usize, seed: u64) -> Vec<Rgb> {
+        let (mut rng, mut queue, mut lux) = (fastrand::Rng::with_seed(seed), Queue::default(), Vec::new());
+        let mut phase = rng.f64();
+        for (receiver, viewpoint) in viewpoints.enumerate() {
+            lux.push(Rgb::BLACK);
+            // Steps of the golden ratio make neighbours choose different emitters.
+            phase = (phase + 0.618_033_988_75).fract();
+            if let Some(root) = self.nodes.last() {
+                let (point, normal) = (viewpoint.position.cast().into(), viewpoint.normal.cast());
+                Sampler { receiver, point, normal, rng: &mut rng, queue: &mut queue }.visit(self, root, rays as f64, phase, 0);
+            }
+            if queue.rays.len() >= 1024 {
+                queue.settle(shadows, &mut lux);
+            }
+        }
+        queue.settle(shadows, &mut lux);
+        lux
+    }
+}
+
+impl Queue {
+    fn settle(&mut self, shadows: &mut Shadows, lux: &mut [Rgb]) {
+        shadows.test(&self.rays, |ray, share| {
+            let (claim, weight) = self.owners[ray];
+            self.claims[claim].weight += weight;
+            self.claims[claim].passed += share * weight;
+        });
+        for claim in self.claims.drain(..).filter(|claim| claim.weight > 0.0) {
+            lux[claim.receiver] += claim.lux * claim.passed * claim.weight.recip();
+        }
+        self.rays.clear();
+        self.owners.clear();
+    }
+}
+
+impl Sampler<'_> {
+    /// Gives a node the rays at `phase`, `phase + 1` and so on below `rays`, which need not be a whole number.
+    fn visit(&mut self, emitters: &Emitters, (glow, kind): &(Glow, Kind), rays: f64, phase: f64, halvings: u8) {
+        let halves;
+        let children = match kind {
+            Kind::Pair(pair) => pair.map(|node| &emitters.nodes[node]),
+            Kind::Panel(panel) if glow.radius_m > NEAR * (glow.centre - self.point).norm() && halvings < MOST_HALVINGS => {
+                halves = panel.halves().map(|half| (half.glow(), Kind::Panel(half)));
+                halves.each_ref()
+            }
+            Kind::Panel(panel) => return self.claim(panel, glow, (rays - phase).ceil() as usize, rays.min(1.0)),
+        };
+        let [first, second] = children.map(|(glow, _)| glow.bound(&self.point, &self.normal));
+        if first + second > 0.0 {
+            let (first_rays, halvings) = (rays * first / (first + second), halvings + u8::from(matches!(kind, Kind::Panel(_))));
+            let shares = [(first_rays, phase), (rays - first_rays, (phase - first_rays).rem_euclid(1.0))];
+            for (child, (rays, phase)) in children.into_iter().zip(shares).filter(|(_, (rays, phase))| phase < rays) {
+                self.visit(emitters, child, rays, phase, halvings);
+            }
+        }
+    }
+
+    /// Queues shadow rays to a panel that was picked with this chance.
+    fn claim(&mut self, panel: &Panel, glow: &Glow, rays: usize, chance: f64) {
+        let [_, outline] = Convex(panel.corners.into_iter().collect()).split(&Plane::through(&self.point, self.normal));
+        if outline.is_empty() || glow.axis.dot(&(self.point - glow.centre)) <= 0.0 {
+            return;
+        }
+        let kernel = |target: &Point| {
+            let toward = target - self.point;
+            (self.normal.dot(&toward) * glow.axis.dot(&toward)).abs() / toward.norm_squared().powi(2)
+        };
+        let corners = &outline.0;
+        let fan: [f64; 3] = std::array::from_fn(|k| corners.get(k + 2).map_or(0.0, |far| (corners[k + 1] - corners[0]).cross(&(far - corners[0])).norm() / 2.0));
+        let area_m2: f64 = fan.iter().sum();
+        let form_factor = if glow.radius_m < FAR * (glow.centre - self.point).norm() {
+            area_m2 * kernel(&outline.middle()) * std::f64::consts::FRAC_1_PI
+        } else {
+            polygon_form_factor(&outline, &self.point, &self.normal)
+        };
+        let lux = panel.exitance * (form_factor / chance) as f32;
+        self.queue.claims.push(Claim { receiver: self.receiver, lux, weight: 0.0, passed: Rgb::BLACK });
+
+        let [shift, mut across] = [self.rng.f64(), self.rng.f64()];
+        for ray in 0..rays {
+            // A lattice over the fan: which triangle and where along its far edge, then how far out.
+            let (mut along_m2, mut triangle) = ((ray as f64 + shift) / rays as f64 * area_m2, 0);
+            while triangle + 3 < corners.len() && along_m2 >= fan[triangle] {
+                (along_m2, triangle) = (along_m2 - fan[triangle], triangle + 1);
+            }
+            across += 0.618_033_988_75 - if across >= 0.381_966_011_25 { 1.0 } else { 0.0 };
+            let on_edge = corners[triangle + 1].lerp(&corners[triangle + 2], along_m2 / fan[triangle].max(1e-30));
+            let target = corners[0].lerp(&on_edge, across.sqrt());
+            let ray = Ray::between(self.point, target);
+            self.queue.rays.push(Ray { far: ray.far - CLEARANCE_M as f32, ..ray });
+            self.queue.owners.push((self.queue.claims.len() - 1, kernel(&target) as f32));
+        }
+    }
+}
+
+/// Lambert's contour integral, for a polygon wholly above the receiver's horizon.
+fn polygon_form_factor(polygon: &Convex, point: &Point, normal: &Vector) -> f64 {
+    let edge_term = |(from, to): (Point, Point)| {
+        let across = (from - point).cross(&(to - point));
+        let length = across.norm();
+        if length > 0.0 { length.atan2((from - point).dot(&(to - point))) * normal.dot(&across) / length } else { 0.0 }
+    };
+    polygon.edges().map(edge_term).sum::<f64>().abs() / std::f64::consts::TAU
+}
+
+impl Panel {
+    fn glow(&self) -> Glow {
+        let [a, b, c, d] = self.corners;
+        let (area, centre) = ((c - a).cross(&(d - b)) / 2.0, nalgebra::center(&a.lerp(&b, 0.5), &c.lerp(&d, 0.5)));
+        let radius_m = self.corners.iter().map(|corner| (corner - centre).norm_squared()).fold(0.0, f64::max).sqrt();
+        let axis = area.try_normalize(0.0).unwrap_or_default();
+        Glow { centre, radius_m, lumens: area.norm() * f64::from(self.exitance.luminance()), axis, spread: 0.0, depth_m: 0.0 }
+    }
+
+    fn halves(&self) -> [Self; 2] {
+        let mut corners = self.corners;
+        let length = |k: usize| (corners[k + 1] - corners[k]).norm_squared().max((corners[(k + 3) % 4] - corners[k + 2]).norm_squared());
+        if length(1) > length(0) {
+            corners.rotate_left(1);
+        }
+        let [a, b, c, d] = corners;
+        let (e, f) = (a.lerp(&b, 0.5), d.lerp(&c, 0.5));
+        [[a, e, f, d], [e, b, c, f]].map(|corners| Self { corners, ..*self })
+    }
+}
+
+impl Glow {
+    fn of_both(both: [Self; 2]) -> Self {
+        let (centre, axis) = (nalgebra::center(&both[0].centre, &both[1].centre), (both[0].axis + both[1].axis) / 2.0);
+        let most = |reach: &dyn Fn(&Self) -> f64| reach(&both[0]).max(reach(&both[1]));
+        Self {
+            centre,
+            radius_m: most(&|one| (one.centre - centre).norm() + one.radius_m),
+            lumens: both[0].lumens + both[1].lumens,
+            axis,
+            spread: most(&|one| (one.axis - axis).norm() + one.spread),
+            depth_m: most(&|one| {
+                let step = one.centre - centre;
+                one.axis.dot(&step).abs() + one.spread * step.norm() + one.depth_m
+            }),
+        }
+    }
+
+    /// Roughly the illuminance at a point, up to a factor. It is 0 only where no light can arrive.
+    fn bound(&self, point: &Point, normal: &Vector) -> f64 {
+        let toward = self.centre - point;
+        let distance_m = toward.norm().max(self.radius_m).max(1e-6);
+        let received = normal.dot(&toward) + self.radius_m;
+        let sent = self.spread * distance_m + self.depth_m - self.axis.dot(&toward);
+        self.lumens * received.clamp(0.0, distance_m) * sent.clamp(0.0, distance_m) / distance_m.powi(4)
+    }
+}

@@ -1,0 +1,220 @@
+//! The hemicube of Cohen and Greenberg 1985, drawn in tiles whose size follows the light.
+//!
+//! Its five faces are twelve unit squares, or cells: the top in four quarters and each side in two halves. A tile is
+//! a square part of a cell with four by four pixels. Pixels are centrally projected, and jittered so that their sum
+//! is unbiased.
+
+use std::f32::consts::FRAC_1_PI;
+use std::sync::LazyLock;
+
+use fearless_simd::prelude::*;
+use nalgebra::{Matrix3, Vector3};
+use visibility::LANES;
+use visibility::simd::{Floats, Indices, Vectors};
+
+use crate::Viewpoint;
+
+const CELLS: usize = 12;
+/// A guide knows each cell in four by four zones.
+pub(crate) const ZONES: usize = 16 * CELLS;
+/// The share of a guide that is spread evenly, for the light that it has not seen.
+const EVEN_SHARE: f32 = 0.1;
+/// No zone is drawn with more tiles a side than this.
+const MOST_TILES_ACROSS: f32 = 64.0;
+
+/// One hemicube to draw. Each of its tiles is seen from one of the viewpoints.
+#[derive(Clone, Copy)]
+pub struct Hemicube<'a> {
+    pub viewpoints: &'a [Viewpoint],
+    pub guide: &'a Guide,
+    /// The most light, in the guide's units, that one tile should carry.
+    pub tile_share: f32,
+    /// The chance that a tile reports half of its pixels as [`Sighting`](crate::Sighting)s.
+    pub sighting_odds: f32,
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tile {
+    cell: usize,
+    corner: [f32; 2],
+    size: f32,
+}
+
+/// A cell's corner and its two edges, as columns. The third row is the height above the receiver.
+fn cell_axes(cell: usize) -> Matrix3<f32> {
+    let (x, y) = (Vector3::x() * [1.0, -1.0][cell & 1], Vector3::y() * [1.0, -1.0][cell >> 1 & 1]);
+    Matrix3::from_columns(&[[Vector3::z(), x, y], [x, y, Vector3::z()], [y, x, Vector3::z()]][cell / 4])
+}
+
+/// The cells' axes around one normal.
+pub(crate) struct Frame {
+    pub normal: Vector3<f32>,
+    axes: Matrix3<f32>,
+}
+
+impl Frame {
+    #[inline(always)]
+    pub fn around(normal: Vector3<f32>) -> Self {
+        let [u, v] = scene::tangents(&normal);
+        Self { normal, axes: Matrix3::from_columns(&[u, v, normal]) }
+    }
+}
+
+/// The pixels of one tile.
+pub(crate) struct Pixels<S: Simd> {
+    pub directions: Vectors<S>,
+    pub delta_form_factors: Floats<S>,
+    pub zones: Indices<S>,
+}
+
+impl Tile {
+    /// `jitter` shifts the samples within their pixels. No two share a row or a column of sixteenths.
+    #[inline(always)]
+    pub fn pixels<S: Simd>(&self, simd: S, frame: &Frame, jitter: [f32; 2]) -> Pixels<S> {
+        const SHEAR: [f32; 4] = [0.0, 0.5, 0.25, 0.75];
+        let along = |axis: usize| {
+            let index = |lane: usize, axis: usize| lane >> (2 * axis) & 3;
+            let pixel = Floats::from_fn(simd, |lane| index(lane, axis) as f32);
+            let within = (Floats::from_fn(simd, |lane| SHEAR[index(lane, 1 - axis)]) + jitter[axis]).fract();
+            (pixel + within).mul_add(self.size / 4.0, self.corner[axis])
+        };
+        let (a, b) = (along(0), along(1));
+        let column = |k: usize| frame.axes.column(k).into_owned();
+        let (x, y) = (column(0) * [1.0, -1.0][self.cell & 1], column(1) * [1.0, -1.0][self.cell >> 1 & 1]);
+        let [corner, across, up] = [[column(2), x, y], [x, y, column(2)], [y, x, column(2)]][self.cell / 4];
+        let on_face = Vectors::splat(simd, corner).advanced(Vectors::splat(simd, across), a).advanced(Vectors::splat(simd, up), b);
+
+        let inverse_square = a.mul_add(a, b.mul_add(b, 1.0)).recip();
+        let height = if self.cell < 4 { Floats::splat(simd, 1.0) } else { b };
+        let zone = |along: Floats<S>| (along * 4.0).min(3.5).floor();
+        Pixels {
+            directions: on_face * inverse_square.sqrt(),
+            delta_form_factors: height * inverse_square * inverse_square * (self.size * self.size * FRAC_1_PI / LANES as f32),
+            zones: (zone(b).mul_add(4.0, zone(a)) + (16 * self.cell) as f32).to_int(),
+        }
+    }
+
+    /// Whether all of its pixels lie in one zone.
+    pub fn is_within_zone(&self) -> bool {
+        self.size <= 0.25
+    }
+}
+
+struct Zone {
+    form_factor: f32,
+    neighbours: [u8; 4],
+}
+
+static ZONE_TABLE: LazyLock<[Zone; ZONES]> = LazyLock::new(|| {
+    let on_face = |zone: usize, step: [f32; 2]| {
+        let [a, b] = [0, 1].map(|axis| ((zone >> (2 * axis) & 3) as f32 + 0.5 + step[axis]) / 4.0);
+        cell_axes(zone / 16) * Vector3::new(1.0, a, b)
+    };
+    let centres: [_; ZONES] = std::array::from_fn(|zone| on_face(zone, [0.0; 2]).normalize());
+    let nearest = |toward: Vector3<f32>| (0..ZONES).max_by(|&a, &b| centres[a].dot(&toward).total_cmp(&centres[b].dot(&toward)));
+    std::array::from_fn(|zone| {
+        let centre = on_face(zone, [0.0; 2]);
+        let steps = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]];
+        Zone {
+            form_factor: centre.z * FRAC_1_PI / (16.0 * centre.norm_squared().powi(2)),
+            neighbours: steps.map(|step| nearest(on_face(zone, step)).unwrap_or(zone) as u8),
+        }
+    })
+});
+
+/// Where a receiver's light comes from: for each zone, its form factor times the rms exitance seen there.
+#[derive(Clone, Debug)]
+pub struct Guide {
+    zones: [f32; ZONES],
+    /// The same for two by two zones, and for whole cells.
+    quarters: [f32; 4 * CELLS],
+    cells: [f32; CELLS],
+    total: f32,
+}
+
+impl Guide {
+    /// For surroundings that are equally bright all round, at an exitance of 1.
+    pub fn even() -> &'static Self {
+        static EVEN: LazyLock<Guide> = LazyLock::new(|| Guide::from_squares(&ZONE_TABLE.each_ref().map(|zone| zone.form_factor)));
+        &EVEN
+    }
+
+    /// From each zone's sum of delta form factor times exitance squared.
+    pub(crate) fn from_squares(squares: &[f32; ZONES]) -> Self {
+        let table = &*ZONE_TABLE;
+        let mean_squares: [f32; ZONES] = std::array::from_fn(|zone| squares[zone] / table[zone].form_factor);
+        // Other viewpoints see things a little to one side.
+        let blurred = |zone: usize| {
+            let around: f32 = table[zone].neighbours.iter().map(|&other| mean_squares[usize::from(other)]).sum();
+            (0.8 * mean_squares[zone] + 0.05 * around).sqrt()
+        };
+        let rms: [f32; ZONES] = std::array::from_fn(blurred);
+        let floor = EVEN_SHARE * rms.iter().zip(table).map(|(rms, zone)| rms * zone.form_factor).sum::<f32>();
+        let zones: [f32; ZONES] = std::array::from_fn(|zone| (rms[zone] + floor) * table[zone].form_factor);
+        let of_four = |parts: [f32; 4]| 2.0 * parts.iter().map(|part| part * part).sum::<f32>().sqrt();
+        let quarters: [f32; 4 * CELLS] = std::array::from_fn(|quarter| of_four(zones_of(quarter).map(|zone| zones[zone])));
+        let cells = std::array::from_fn(|cell| of_four(std::array::from_fn(|k| quarters[4 * cell + k])));
+        Self { zones, quarters, cells, total: zones.iter().sum() }
+    }
+
+    /// The light of all zones together, which is at least the illuminance.
+    pub fn total(&self) -> f32 {
+        self.total
+    }
+
+    /// Covers the hemicube with tiles that carry about `share` each.
+    pub(crate) fn plan(&self, share: f32, tiles: &mut Vec<Tile>) {
+        // Four tiles in place of one are worth it where the one would carry twice its share.
+        let too_much = 2.0 * share;
+        tiles.clear();
+        for cell in 0..CELLS {
+            if self.cells[cell] <= too_much {
+                tiles.push(Tile { cell, corner: [0.0; 2], size: 1.0 });
+                continue;
+            }
+            let corner_of = |zone: usize| [0, 1].map(|axis| (zone >> (2 * axis) & 3) as f32 / 4.0);
+            for quarter in 4 * cell..4 * cell + 4 {
+                if self.quarters[quarter] <= too_much {
+                    tiles.push(Tile { cell, corner: corner_of(zones_of(quarter)[0]), size: 0.5 });
+                    continue;
+                }
+                for zone in zones_of(quarter) {
+                    let across = ((self.zones[zone] / share).sqrt() + 0.55).clamp(1.0, MOST_TILES_ACROSS) as u16;
+                    let ([a, b], size) = (corner_of(zone), 0.25 / f32::from(across));
+                    for row in 0..across {
+                        let corners = (0..across).map(|column| [a + size * f32::from(column), b + size * f32::from(row)]);
+                        tiles.extend(corners.map(|corner| Tile { cell, corner, size }));
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn zones_of(quarter: usize) -> [usize; 4] {
+    let first = 16 * (quarter / 4) + 2 * (quarter & 1) + 8 * (quarter >> 1 & 1);
+    [first, first + 1, first + 4, first + 5]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use approx::assert_relative_eq;
+
+    #[test]
+    fn delta_form_factors_sum_to_one_at_every_simd_level() {
+        let (mut tiles, frame) = (Vec::new(), Frame::around(Vector3::new(0.6, 0.0, 0.8)));
+        Guide::even().plan(1e-3, &mut tiles);
+        for (_, level) in visibility::simd::levels() {
+            let (mut sum, mut mean_cosine) = (0.0, 0.0);
+            fearless_simd::dispatch!(level, simd => for tile in &tiles {
+                let pixels = tile.pixels(simd, &frame, [0.125; 2]);
+                sum += pixels.delta_form_factors.reduce_sum();
+                mean_cosine += (pixels.directions.dot(Vectors::splat(simd, frame.normal)) * pixels.delta_form_factors).reduce_sum();
+            });
+            assert_relative_eq!(sum, 1.0, max_relative = 1e-3);
+            assert_relative_eq!(mean_cosine, 2.0 / 3.0, max_relative = 1e-3);
+        }
+    }
+}

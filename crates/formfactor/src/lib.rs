@@ -1,0 +1,43 @@
+//! Form factors by hemicubes: viewpoints in, sparse rows out. Also the light that comes straight from the sun and
+//! from emitters, at any point.
+
+mod direct;
+mod emitters;
+mod gather;
+mod hemicube;
+mod optics;
+mod rows;
+mod view_factors;
+
+use nalgebra::Vector3;
+
+pub use direct::Shadows;
+pub use emitters::Emitters;
+pub use gather::{Gathered, Gatherer, Reading, Sighting, Surroundings};
+pub use hemicube::{Guide, Hemicube};
+pub use optics::Optics;
+pub use rows::{Matrix, Rows};
+pub use view_factors::view_factors;
+
+/// A place that receives light, just off a surface or at a sensor.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Viewpoint {
+    pub position: Vector3<f32>,
+    pub normal: Vector3<f32>,
+    /// Its share among the viewpoints of one receiver, up to a factor.
+    pub weight: f32,
+}
+
+impl Viewpoint {
+    /// The viewpoint of a sensor. It stands clear of any face that the sensor lies on.
+    pub fn of(sensor: &scene::Sensor) -> Self {
+        let lifted = sensor.position.coords + sensor.normal * 1.2 * mesh::COINCIDENT_M;
+        Self { position: lifted.cast(), normal: sensor.normal.cast(), weight: 1.0 }
+    }
+}
+
+/// A seed for the random numbers of one piece of work, named by a few numbers.
+pub fn seed(names: [usize; 3]) -> u64 {
+    let mix = |seed: u64, name: usize| fastrand::Rng::with_seed(seed ^ name as u64).u64(..);
+    names.into_iter().fold(0x4845_4D49, mix)
+}

@@ -1,0 +1,90 @@
+//! Sums the delta form factors of one hemicube by column, and packs finished rows into sparse matrices.
+
+pub type Matrix = sprs::CsMatI<f32, u32, usize>;
+
+/// The form factors of some receivers, a row for each. [`Optics`](crate::Optics) describes the columns.
+#[derive(Clone, Debug)]
+pub struct Rows {
+    pub sources: Matrix,
+    pub patches: Matrix,
+}
+
+#[derive(Default)]
+struct Packed {
+    ends: Vec<usize>,
+    columns: Vec<u32>,
+    values: Vec<f32>,
+}
+
+impl Packed {
+    /// Copies the rows out at their exact size, and keeps the room for the next ones.
+    fn take(&mut self, width: usize) -> Matrix {
+        let starts = std::iter::once(0).chain(self.ends.drain(..)).collect::<Vec<_>>();
+        let matrix = Matrix::new((starts.len() - 1, width), starts, self.columns.clone(), self.values.clone());
+        self.columns.clear();
+        self.values.clear();
+        matrix
+    }
+}
+
+/// One dense row: the sources, then the patches, then a column for pixels that see nothing.
+pub(crate) struct RowBuilder {
+    sums: Vec<f32>,
+    /// A bit for each column that has a sum, which gives the columns back in order without sorting.
+    touched: Vec<u64>,
+    widths: [usize; 2],
+    packed: [Packed; 2],
+}
+
+impl RowBuilder {
+    pub fn new(sources: usize, patches: usize) -> Self {
+        let words = sources.div_ceil(64) + patches.div_ceil(64) + 1;
+        Self { sums: vec![0.0; 64 * words], touched: vec![0; words], widths: [sources, patches], packed: Default::default() }
+    }
+
+    /// Where the patches begin, and the column for nothing.
+    pub fn layout(sources: usize, patches: usize) -> [u32; 2] {
+        let first_patch = sources.next_multiple_of(64);
+        [first_patch as u32, (first_patch + patches.next_multiple_of(64)) as u32]
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, columns: &[u32; 16], weights: &[f32; 16]) {
+        let (sums, touched) = (&mut self.sums[..], &mut self.touched[..]);
+        for (&column, &weight) in columns.iter().zip(weights) {
+            sums[column as usize] += weight;
+            touched[column as usize / 64] |= 1 << (column % 64);
+        }
+    }
+
+    /// Ends the row, with every sum multiplied by `scale`.
+    #[inline(always)]
+    pub fn finish_row(&mut self, scale: f32) {
+        let mut first_word = 0;
+        for (packed, width) in self.packed.iter_mut().zip(self.widths) {
+            let words = &mut self.touched[first_word..][..width.div_ceil(64)];
+            let sums = &mut self.sums[64 * first_word..];
+            first_word += words.len();
+            let first = packed.columns.len();
+            for (eight, words) in (0..).zip(words.chunks_mut(8)) {
+                if words.iter().fold(0, |any, word| any | word) == 0 {
+                    continue;
+                }
+                for (word, bits) in (8 * eight..).zip(words) {
+                    let mut bits = std::mem::take(bits);
+                    packed.columns.extend((0..bits.count_ones()).map(|_| {
+                        let bit = bits.trailing_zeros();
+                        bits &= bits - 1;
+                        64 * word + bit
+                    }));
+                }
+            }
+            packed.values.extend(packed.columns[first..].iter().map(|&column| scale * std::mem::take(&mut sums[column as usize])));
+            packed.ends.push(packed.columns.len());
+        }
+    }
+
+    pub fn take_rows(&mut self) -> Rows {
+        Rows { sources: self.packed[0].take(self.widths[0]), patches: self.packed[1].take(self.widths[1]) }
+    }
+}

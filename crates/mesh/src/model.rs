@@ -1,0 +1,127 @@
+use scene::{Material, Point, Vector};
+use visibility::{Bounds, Tracer};
+
+use crate::{Convex, Groups};
+
+/// A triangle, or a convex planar quad. Its side `2 n` is the front of facet `n`, and `2 n + 1` the back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Facet {
+    /// A triangle repeats its last corner.
+    pub corners: [u32; 4],
+    /// What the front and the back show.
+    pub materials: [u32; 2],
+    pub face: u32,
+    /// The scene's polygon that it came from.
+    pub polygon: u32,
+}
+
+impl Facet {
+    pub fn vertices(&self) -> &[u32] {
+        &self.corners[..if self.corners[2] == self.corners[3] { 3 } else { 4 }]
+    }
+
+    pub fn points(&self, vertices: &[Point]) -> [Point; 4] {
+        self.corners.map(|corner| vertices[corner as usize])
+    }
+
+    pub fn outline(&self, vertices: &[Point]) -> Convex {
+        Convex(self.vertices().iter().map(|&corner| vertices[corner as usize]).collect())
+    }
+
+    /// The normal of the front times the area.
+    pub fn area_vector(&self, vertices: &[Point]) -> Vector {
+        let [a, b, c, d] = self.points(vertices);
+        (c - a).cross(&(d - b)) / 2.0
+    }
+
+    pub fn bounds(&self, vertices: &[Point]) -> Bounds {
+        Bounds::around(self.points(vertices))
+    }
+}
+
+/// Facets of one material that touch and lie in one plane, however they are wound.
+#[derive(Clone, Copy, Debug)]
+pub struct Face {
+    pub normal: nalgebra::Vector3<f32>,
+    pub area_m2: f32,
+    /// The diagonal of its bounds.
+    pub extent_m: f32,
+    pub component: u32,
+}
+
+impl Face {
+    /// Whether it is more than a detail of furniture or a facet of a curve.
+    pub fn is_large(&self) -> bool {
+        self.area_m2 >= 0.05
+    }
+}
+
+/// Facets that hang together by their vertices.
+#[derive(Clone, Copy, Debug)]
+pub struct Component {
+    pub size_m: nalgebra::Vector3<f32>,
+    /// Closed, opaque and wound to face outward, so that what lies behind its faces is matter.
+    pub is_solid: bool,
+}
+
+/// What had to be mended.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Repairs {
+    pub faces_without_area: usize,
+    pub gaps_closed: usize,
+    pub glass_slabs: usize,
+    /// Area that coincident faces held more than once.
+    pub coincident_m2: f64,
+    /// Area of opaque faces that gave way to a pane lying in them.
+    pub opened_m2: f64,
+    /// One polygon of each pane that is buried in, or stuck on, a thick wall.
+    pub blind_panes: Vec<u32>,
+}
+
+/// Repaired geometry, ready to block light.
+pub struct Model {
+    pub vertices: Vec<Point>,
+    pub facets: Vec<Facet>,
+    pub faces: Vec<Face>,
+    pub facets_by_face: Groups,
+    pub components: Vec<Component>,
+    /// The scene's materials, followed by those that repair derived from them.
+    pub materials: Vec<Material>,
+    pub repairs: Repairs,
+    pub tracer: Tracer,
+}
+
+impl Model {
+    pub fn outline(&self, facet: usize) -> Convex {
+        self.facets[facet].outline(&self.vertices)
+    }
+
+    pub fn face_of(&self, facet: usize) -> &Face {
+        &self.faces[self.facets[facet].face as usize]
+    }
+
+    pub fn material_on(&self, side: usize) -> &Material {
+        &self.materials[self.facets[side / 2].materials[side % 2] as usize]
+    }
+
+    pub fn is_glass(&self, facet: usize) -> bool {
+        self.material_on(2 * facet).is_glass()
+    }
+
+    pub fn is_part_of_solid(&self, facet: usize) -> bool {
+        self.components[self.face_of(facet).component as usize].is_solid
+    }
+
+    pub fn area_m2(&self, facet: usize) -> f64 {
+        self.facets[facet].area_vector(&self.vertices).norm()
+    }
+
+    pub fn glazing_m2(&self) -> f64 {
+        let glazing = (0..self.facets.len()).filter(|&facet| self.material_on(2 * facet).transmits());
+        glazing.fold(0.0, |sum, facet| sum + self.area_m2(facet))
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.facets.iter().map(|facet| facet.bounds(&self.vertices)).fold(Bounds::EMPTY, Bounds::union)
+    }
+}

@@ -1,0 +1,153 @@
+//! Finds the patch at a point: through a grid over its root, and then down what is left of the tree.
+
+use nalgebra::Vector3;
+use rayon::prelude::*;
+use scene::Vector;
+
+use super::roots::Root;
+use super::{Node, Patches};
+
+/// Marks a link to a node of the tree.
+pub const BRANCH: u32 = 1 << 31;
+/// What glass and mirrors have for a patch.
+pub const NO_PATCH: u32 = BRANCH - 1;
+/// A root's grid has at most this many cells for each of its patches.
+const CELLS_PER_PATCH: usize = 12;
+/// Points lie up to this far outside their root's box, since they are looked up just off the surface.
+const STRAY_M: f64 = 0.02;
+
+#[derive(Clone, Copy)]
+struct Grid {
+    /// The column and the row as affine functions of the point.
+    coordinates: [[f32; 4]; 2],
+    last: [f32; 2],
+    columns: u32,
+    first_cell: u32,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Grids {
+    grids: Vec<Grid>,
+    cells: Vec<u32>,
+}
+
+impl Grids {
+    pub fn new(patches: &Patches) -> Self {
+        // How many patches each root has, and how finely it is halved.
+        let mut needs = vec![(0, [0_u8; 2]); patches.roots.len()];
+        for patch in &patches.patches {
+            let (count, finest) = &mut needs[patch.root as usize];
+            *count += 1;
+            *finest = [0, 1].map(|axis| finest[axis].max(patch.halvings[axis]));
+        }
+        let paint_root = |(root, (count, finest)): (&Root, (usize, [u8; 2]))| {
+            let mut halvings = finest.map(|halvings| if count > 1 { halvings.max(2) } else { 0 });
+            while 1_u64 << (halvings[0] + halvings[1]) > (count * CELLS_PER_PATCH).max(1) as u64 {
+                let cell_m = |axis: usize| if halvings[axis] == 0 { f64::MAX } else { root.size[axis] / f64::from(1 << halvings[axis]) };
+                halvings[usize::from(cell_m(1) < cell_m(0))] -= 1;
+            }
+            let counts = halvings.map(|halvings| 1_usize << halvings);
+            let mut painter = Painter { root, nodes: &patches.nodes, counts, cells: vec![0; counts[0] * counts[1]] };
+            painter.paint(root.top, [0, 0], counts);
+            (counts, painter.cells)
+        };
+        let painted: Vec<_> = patches.roots.par_iter().zip(needs).map(paint_root).collect();
+        let mut all = Self::default();
+        for (root, (counts, cells)) in patches.roots.iter().zip(painted) {
+            let coordinate = |axis: usize| root.plane_across(axis, 0.0).packed().map(|c| c * (counts[axis] as f64 / root.size[axis]) as f32);
+            let (last, first_cell) = (counts.map(|count| count as f32 - 0.5), all.cells.len() as u32);
+            all.grids.push(Grid { coordinates: [coordinate(0), coordinate(1)], last, columns: counts[0] as u32, first_cell });
+            all.cells.extend(cells);
+        }
+        all
+    }
+}
+
+struct Painter<'a> {
+    root: &'a Root,
+    nodes: &'a [Node],
+    counts: [usize; 2],
+    cells: Vec<u32>,
+}
+
+impl Painter<'_> {
+    /// Gives each cell of a block the deepest link that holds all of it.
+    fn paint(&mut self, mut link: u32, first: [usize; 2], span: [usize; 2]) {
+        let fraction = |cells: [usize; 2], axis: usize| cells[axis] as f64 / self.counts[axis] as f64;
+        let half = Vector::new(fraction(span, 0), fraction(span, 1), 1.0) / 2.0;
+        let centre = self.root.point_at(Vector::new(fraction(first, 0), fraction(first, 1), 0.0) + half);
+        let half_m = half.component_mul(&self.root.size);
+        let mut slant = Vector::zeros();
+        while link & BRANCH != 0 {
+            let Node { plane: [x, y, z, w], links, is_cut } = self.nodes[(link ^ BRANCH) as usize];
+            let normal = Vector3::new(x, y, z).cast::<f64>();
+            slant = (self.root.axes * normal).abs();
+            // A halving may be missed by a hair, and runs along the cells' borders. A cut must never be missed.
+            let reach_m = if is_cut { slant.dot(&half_m) + 1e-4 + slant.z * STRAY_M } else { 0.99 * slant.dot(&half_m) };
+            let height_m = normal.dot(&centre.coords) + f64::from(w);
+            if height_m.abs() < reach_m {
+                break;
+            }
+            link = links[usize::from(height_m > 0.0)];
+        }
+        if link & BRANCH == 0 || span == [1, 1] {
+            for row in first[1]..first[1] + span[1] {
+                self.cells[row * self.counts[0] + first[0]..][..span[0]].fill(link);
+            }
+            return;
+        }
+        let axis = usize::from(span[0] == 1 || (span[1] > 1 && slant.y * half_m.y > slant.x * half_m.x));
+        let (mut halved, mut second) = (span, first);
+        halved[axis] /= 2;
+        second[axis] += halved[axis];
+        self.paint(link, first, halved);
+        self.paint(link, second, halved);
+    }
+}
+
+/// The tables behind the map, borrowed for a run of look-ups.
+#[derive(Clone, Copy)]
+pub struct Lookup<'a> {
+    root_of_side: &'a [u32],
+    grids: &'a [Grid],
+    cells: &'a [u32],
+    nodes: &'a [Node],
+}
+
+impl Patches {
+    pub fn lookup(&self) -> Lookup<'_> {
+        Lookup { root_of_side: &self.root_of_side, grids: &self.lookup.grids, cells: &self.lookup.cells, nodes: &self.nodes }
+    }
+}
+
+#[inline(always)]
+fn affine([a, b, c, d]: [f32; 4], [x, y, z]: [f32; 3]) -> f32 {
+    a * x + b * y + (c * z + d)
+}
+
+impl Lookup<'_> {
+    /// The first step, which has no branches: a patch, [`NO_PATCH`], or a link marked [`BRANCH`] to descend from.
+    #[inline(always)]
+    pub fn enter(&self, side: u32, point: [f32; 3]) -> u32 {
+        let grid = &self.grids[self.root_of_side[side as usize] as usize];
+        let place = |axis: usize| {
+            let place = affine(grid.coordinates[axis], point);
+            (if place < grid.last[axis] { place } else { grid.last[axis] }) as u32
+        };
+        self.cells[(grid.first_cell + place(1) * grid.columns + place(0)) as usize]
+    }
+
+    #[inline(always)]
+    pub fn descend(&self, mut link: u32, point: [f32; 3]) -> u32 {
+        while link & BRANCH != 0 {
+            let node = &self.nodes[(link ^ BRANCH) as usize];
+            link = node.links[usize::from(affine(node.plane, point) > 0.0)];
+        }
+        link
+    }
+
+    #[inline(always)]
+    pub fn patch_at(&self, side: u32, point: [f32; 3]) -> u32 {
+        self.descend(self.enter(side, point), point)
+    }
+}

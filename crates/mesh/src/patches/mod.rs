@@ -1,0 +1,152 @@
+//! The patches that carry light: a map from a point on a facet's side to a number.
+//!
+//! Each side belongs to a root, which is one large face or a cluster of small ones. A root holds a tree of planes:
+//! first the cuts where other surfaces meet it, so that no patch passes under a wall, then the halvings that
+//! [`Patches::refine`] asks for. A grid over each root skips most of the tree.
+
+mod cuts;
+mod lookup;
+mod refine;
+mod roots;
+
+use rayon::prelude::*;
+
+pub use lookup::{BRANCH, Lookup, NO_PATCH};
+pub use refine::Sample;
+
+use crate::{Convex, Model, Plane};
+use roots::Root;
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    plane: [f32; 4],
+    /// What lies below and above the plane: a patch, or a node marked with [`BRANCH`].
+    links: [u32; 2],
+    is_cut: bool,
+}
+
+/// Where the link to a patch is kept.
+#[derive(Clone, Copy, Debug)]
+enum Parent {
+    Root,
+    Node { index: u32, side: u8 },
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Patch {
+    root: u32,
+    parent: Parent,
+    /// The part of the root's box that is halved next: a low corner and, per axis, how often it has been halved.
+    low: [f32; 3],
+    halvings: [u8; 3],
+}
+
+/// A tree whose links count from its own first node and patch.
+struct Tree {
+    top: u32,
+    nodes: Vec<Node>,
+    patches: Vec<Patch>,
+}
+
+#[derive(Clone)]
+pub struct Patches {
+    root_of_side: Vec<u32>,
+    roots: Vec<Root>,
+    nodes: Vec<Node>,
+    patches: Vec<Patch>,
+    lookup: lookup::Grids,
+}
+
+impl Patches {
+    /// One patch for each piece into which other surfaces cut a root.
+    pub fn new(model: &Model) -> Self {
+        let ((roots, root_of_side), cutters) = rayon::join(|| roots::find(model), || cuts::Cutters::new(model));
+        let trees: Vec<Tree> = roots.par_iter().enumerate().map(|(number, root)| cutters.cut(number as u32, root)).collect();
+        let mut patches = Self { root_of_side, roots, nodes: Vec::new(), patches: Vec::new(), lookup: Default::default() };
+        for tree in trees {
+            if patches.roots[tree.patches[0].root as usize].top == NO_PATCH {
+                continue;
+            }
+            let patch = patches.patches.len();
+            patches.patches.push(tree.patches[0]);
+            patches.graft(patch, tree);
+        }
+        patches.lookup = lookup::Grids::new(&patches);
+        patches
+    }
+
+    pub fn count(&self) -> usize {
+        self.patches.len()
+    }
+
+    /// The number of the material that a patch shows.
+    pub fn material(&self, patch: usize) -> usize {
+        self.roots[self.patches[patch].root as usize].material as usize
+    }
+
+    /// Puts a tree in the place of a patch. The tree's first patch inherits the number; the others come last.
+    fn graft(&mut self, patch: usize, tree: Tree) {
+        let (first_node, first_patch) = (self.nodes.len() as u32, self.patches.len() as u32);
+        let relink = |link: u32| match link {
+            0 => patch as u32,
+            _ if link & BRANCH != 0 => link + first_node,
+            _ => link + first_patch - 1,
+        };
+        let Patch { root, parent, .. } = self.patches[patch];
+        match parent {
+            Parent::Root => self.roots[root as usize].top = relink(tree.top),
+            Parent::Node { index, side } => self.nodes[index as usize].links[usize::from(side)] = relink(tree.top),
+        }
+        self.patches[patch] = Patch { parent, ..tree.patches[0] };
+        self.patches.extend(&tree.patches[1..]);
+        for node in tree.nodes {
+            let (index, links) = (self.nodes.len() as u32, node.links.map(relink));
+            for (side, link) in (0..).zip(links).filter(|(_, link)| link & BRANCH == 0) {
+                self.patches[link as usize].parent = Parent::Node { index, side };
+            }
+            self.nodes.push(Node { links, ..node });
+        }
+    }
+
+    /// Calls `visit` with each patch on a side and the part of the facet that it covers.
+    pub fn pieces(&self, model: &Model, side: usize, mut visit: impl FnMut(usize, &Convex)) {
+        let mut waiting = vec![(self.roots[self.root_of_side[side] as usize].top, model.outline(side / 2))];
+        while let Some((link, outline)) = waiting.pop() {
+            if link == NO_PATCH || outline.is_empty() {
+                continue;
+            }
+            if link & BRANCH == 0 {
+                visit(link as usize, &outline);
+            } else {
+                let Node { plane: [x, y, z, w], links, .. } = self.nodes[(link ^ BRANCH) as usize];
+                let plane = Plane { normal: nalgebra::Vector3::new(x, y, z).cast(), offset: f64::from(-w) };
+                waiting.extend(links.into_iter().zip(outline.split(&plane)));
+            }
+        }
+    }
+
+    pub fn areas_m2(&self, model: &Model) -> Vec<f32> {
+        let lookup = self.lookup();
+        let chunk_areas = |facets: Vec<usize>| {
+            let mut shares: Vec<(u32, f32)> = Vec::new();
+            for facet in facets {
+                if model.face_of(facet).is_large() {
+                    for side in [2 * facet, 2 * facet + 1] {
+                        self.pieces(model, side, |patch, piece| shares.push((patch as u32, piece.area_m2() as f32)));
+                    }
+                    continue;
+                }
+                let ([a, _, c, _], area_m2) = (model.facets[facet].points(&model.vertices), model.area_m2(facet) as f32);
+                let middle = nalgebra::center(&a, &c).cast().into();
+                shares.extend([2 * facet, 2 * facet + 1].map(|side| (lookup.patch_at(side as u32, middle), area_m2)));
+            }
+            shares
+        };
+        let shares: Vec<_> = (0..model.facets.len()).into_par_iter().chunks(256).map(chunk_areas).collect();
+        let mut areas = vec![0.0; self.count()];
+        for (patch, area_m2) in shares.into_iter().flatten().filter(|share| share.0 != NO_PATCH) {
+            areas[patch as usize] += area_m2;
+        }
+        areas
+    }
+}

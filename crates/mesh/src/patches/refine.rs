@@ -1,0 +1,93 @@
+//! Halves patches until none carries more than its share of the light that matters.
+
+use rayon::prelude::*;
+
+use super::roots::Root;
+use super::{BRANCH, Node, Patch, Patches, Tree, lookup};
+
+/// Light changes across the whole width of a slat or a reveal, however narrow. So patches are shaped as if every
+/// root measured at least this much each way...
+const LEAST_SCALE_M: f64 = 2.5;
+/// ...unless it is as good as flat that way.
+const FLAT_M: f64 = 0.004;
+const MOST_HALVINGS: u8 = 20;
+/// A half with fewer samples is not worth a hemicube, and stays with its sibling.
+const LEAST_SAMPLES: usize = 3;
+
+/// A point on a patch, and how much of the light that matters leaves from there.
+pub trait Sample: Copy + Send {
+    fn point(&self) -> [f32; 3];
+    fn share(&self) -> f32;
+}
+
+impl Patches {
+    /// Halves patches until the samples of each have shares that sum to 1 or less.
+    ///
+    /// `samples[patch]` is sorted so that each new patch's samples lie together. The result gives, for each patch
+    /// after the change, the patch it came from and its range in that one's samples.
+    pub fn refine<T: Sample>(&mut self, samples: &mut [&mut [T]]) -> Vec<(usize, std::ops::Range<usize>)> {
+        let divide = |(patch, samples): (&Patch, &mut &mut [T])| {
+            let tree = Tree { top: 0, nodes: Vec::new(), patches: Vec::new() };
+            let mut halver = Halver { root: &self.roots[patch.root as usize], tree, ranges: Vec::new() };
+            let share = samples.iter().map(T::share).sum();
+            (share > 1.0).then(|| {
+                halver.tree.top = halver.halve(*patch, samples, 0, share);
+                (halver.tree, halver.ranges)
+            })
+        };
+        let trees: Vec<_> = self.patches.par_iter().zip(samples.par_iter_mut()).with_max_len(8).map(divide).collect();
+        let mut origins: Vec<_> = samples.iter().map(|samples| 0..samples.len()).enumerate().collect();
+        for (patch, (tree, ranges)) in trees.into_iter().enumerate().filter_map(|(patch, tree)| Some((patch, tree?))) {
+            origins[patch].1 = ranges[0].clone();
+            origins.extend(ranges.into_iter().skip(1).map(|range| (patch, range)));
+            self.graft(patch, tree);
+        }
+        self.lookup = lookup::Grids::new(self);
+        origins
+    }
+}
+
+struct Halver<'a> {
+    root: &'a Root,
+    tree: Tree,
+    ranges: Vec<std::ops::Range<usize>>,
+}
+
+impl Halver<'_> {
+    /// Returns the link to what `patch` became. `first` is where `samples` begins among the original patch's.
+    fn halve<T: Sample>(&mut self, mut patch: Patch, samples: &mut [T], first: usize, share: f32) -> u32 {
+        while let Some(axis) = self.longest_axis(&patch).filter(|_| share > 1.0 && samples.len() >= 2 * LEAST_SAMPLES) {
+            patch.halvings[axis] += 1;
+            let mut halves = [patch; 2];
+            halves[1].low[axis] += 0.5_f32.powi(patch.halvings[axis].into());
+            let plane @ [a, b, c, d] = self.root.plane_across(axis, halves[1].low[axis].into()).packed();
+            let (mut below, mut share_below) = (0, 0.0);
+            for next in 0..samples.len() {
+                let [x, y, z] = samples[next].point();
+                let is_below = a * x + b * y + (c * z + d) <= 0.0;
+                share_below += if is_below { samples[next].share() } else { 0.0 };
+                samples.swap(below, next);
+                below += usize::from(is_below);
+            }
+            if below.min(samples.len() - below) < LEAST_SAMPLES {
+                patch = halves[usize::from(below < LEAST_SAMPLES)];
+                continue;
+            }
+            let node = self.tree.nodes.len();
+            self.tree.nodes.push(Node { plane, links: [0; 2], is_cut: false });
+            let (low, high) = samples.split_at_mut(below);
+            self.tree.nodes[node].links =
+                [self.halve(halves[0], low, first, share_below), self.halve(halves[1], high, first + below, share - share_below)];
+            return BRANCH | node as u32;
+        }
+        self.tree.patches.push(patch);
+        self.ranges.push(first..first + samples.len());
+        self.tree.patches.len() as u32 - 1
+    }
+
+    fn longest_axis(&self, patch: &Patch) -> Option<usize> {
+        let length = |axis: usize| self.root.size[axis].max(LEAST_SCALE_M) / f64::from(1 << patch.halvings[axis]);
+        let divisible = (0..3).filter(|&axis| self.root.size[axis] > FLAT_M && patch.halvings[axis] < MOST_HALVINGS);
+        divisible.max_by(|&a, &b| (length(a), self.root.size[a]).partial_cmp(&(length(b), self.root.size[b])).unwrap_or(a.cmp(&b)))
+    }
+}

@@ -1,0 +1,139 @@
+//! Makes coincident faces count once.
+//!
+//! Of two that overlap, the stronger keeps its geometry: a pane, then an emitter, then the larger. Each side of it
+//! shows the face that fronts that side, else the smaller one.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use super::{Draft, Selection};
+use crate::{COINCIDENT_M, Convex, Facet};
+
+/// Overlaps narrower than this are neighbours that share an edge.
+const LEAST_OVERLAP_M: f64 = 2e-5;
+/// Opaque faces smaller than both of these are only dropped when another repeats them exactly.
+const LEAST_EXTENT_M: f32 = 0.3;
+const LEAST_AREA_M2: f32 = 0.02;
+
+/// How strongly a facet claims one side of its plane. The greater wins.
+type Claim = (u8, bool, Reverse<u32>, Reverse<usize>);
+
+#[derive(Clone)]
+struct Piece {
+    outline: Convex,
+    /// The best claim so far on the front and the back, and its material.
+    sides: [(Claim, u32); 2],
+}
+
+/// What becomes of a facet that others overlap.
+struct Outcome {
+    facet: usize,
+    pieces: Vec<Piece>,
+    repeated_m2: f64,
+    opened_m2: f64,
+}
+
+pub fn count_once(draft: &mut Draft) {
+    drop_repeated_details(draft);
+    let candidates = draft.select(|facet| !is_detail(draft, facet));
+    let outcomes: Vec<Outcome> = candidates.facets.par_iter().filter_map(|&facet| resolve(draft, &candidates, facet)).collect();
+    for outcome in &outcomes {
+        draft.repairs.coincident_m2 += outcome.repeated_m2;
+        draft.repairs.opened_m2 += outcome.opened_m2;
+        if outcome.opened_m2 > 0.0 {
+            let component = draft.face_of(outcome.facet).component;
+            draft.components[component as usize].is_solid = false;
+        }
+        for piece in &outcome.pieces {
+            draft.add(&piece.outline, Facet { materials: piece.sides.map(|side| side.1), ..draft.facets[outcome.facet] });
+        }
+    }
+    draft.remove(outcomes.iter().map(|outcome| outcome.facet));
+}
+
+fn class(draft: &Draft, facet: usize) -> u8 {
+    let material = draft.material_of(facet);
+    if material.transmits() { 2 } else { u8::from(material.emits()) }
+}
+
+fn is_detail(draft: &Draft, facet: usize) -> bool {
+    let face = draft.face_of(facet);
+    face.extent_m < LEAST_EXTENT_M && face.area_m2 < LEAST_AREA_M2 && class(draft, facet) == 0
+}
+
+fn has_width(polygon: &Convex) -> bool {
+    !polygon.is_empty() && 2.0 * polygon.area_m2() > LEAST_OVERLAP_M * polygon.edges().map(|(a, b)| (b - a).norm()).sum::<f64>()
+}
+
+fn resolve(draft: &Draft, candidates: &Selection, facet: usize) -> Option<Outcome> {
+    // The bits of a positive float order as it does.
+    let size = |facet: usize| draft.face_of(facet).area_m2.to_bits();
+    let strength = |facet: usize| (class(draft, facet), size(facet), Reverse(facet));
+    let side = |facet: usize, side: usize| {
+        ((class(draft, facet), side == 0, Reverse(size(facet)), Reverse(facet)), draft.facets[facet].materials[side])
+    };
+    let (outline, normal) = (draft.outline(facet), draft.face_of(facet).normal);
+    let mut others = candidates.near(draft.bounds(facet), COINCIDENT_M);
+    others.retain(|&other| other != facet && draft.face_of(other).normal.dot(&normal).abs() > 0.9995);
+    others.retain(|&other| overlap(draft, facet.min(other), facet.max(other)));
+    others.sort_by_key(|&other| Reverse(strength(other)));
+
+    let mut outcome = Outcome { facet, pieces: Vec::new(), repeated_m2: 0.0, opened_m2: 0.0 };
+    outcome.pieces.push(Piece { outline: outline.clone(), sides: [side(facet, 0), side(facet, 1)] });
+    let mut changed = false;
+    for other in others {
+        let cover = draft.outline(other);
+        let opposed = usize::from(cover.area_vector().dot(&outline.area_vector()) < 0.0);
+        let (rivals, yields) = ([side(other, opposed), side(other, 1 - opposed)], strength(other) > strength(facet));
+        for piece in std::mem::take(&mut outcome.pieces) {
+            let sides: [(Claim, u32); 2] = std::array::from_fn(|k| piece.sides[k].max(rivals[k]));
+            let matters = yields || sides.map(|side| side.1) != piece.sides.map(|side| side.1);
+            let Some(covered) = matters.then(|| piece.outline.covered_by(&cover)).filter(has_width) else {
+                outcome.pieces.push(piece);
+                continue;
+            };
+            changed = true;
+            let uncovered = piece.outline.uncovered_by(&cover).into_iter().filter(has_width);
+            outcome.pieces.extend(uncovered.map(|outline| Piece { outline, sides: piece.sides }));
+            match (yields, class(draft, other) > class(draft, facet)) {
+                (false, _) => outcome.pieces.push(Piece { outline: covered, sides }),
+                (true, true) if class(draft, other) == 2 => outcome.opened_m2 += covered.area_m2(),
+                (true, _) => outcome.repeated_m2 += covered.area_m2(),
+            }
+        }
+    }
+    changed.then_some(outcome)
+}
+
+/// Whether two facets share some area, in the same plane there.
+fn overlap(draft: &Draft, first: usize, second: usize) -> bool {
+    let cover = draft.outline(second);
+    let shared = draft.outline(first).covered_by(&cover);
+    has_width(&shared) && shared.heights(&cover.plane()).iter().all(|height| height.abs() <= COINCIDENT_M)
+}
+
+/// Details with the same corners as an earlier one give it their front, if it is their back, and go.
+fn drop_repeated_details(draft: &mut Draft) {
+    let sorted_corners = |facet: &Facet| {
+        let mut corners = [u32::MAX; 4];
+        corners[..facet.vertices().len()].copy_from_slice(facet.vertices());
+        corners.sort_unstable();
+        corners
+    };
+    let details = (0..draft.facets.len()).into_par_iter().filter(|&facet| is_detail(draft, facet));
+    let mut keyed: Vec<([u32; 4], usize)> = details.map(|facet| (sorted_corners(&draft.facets[facet]), facet)).collect();
+    keyed.par_sort_unstable();
+    let mut repeats = Vec::new();
+    for alike in keyed.chunk_by(|a, b| a.0 == b.0) {
+        for &(_, repeat) in &alike[1..] {
+            let (first, area) = (alike[0].1, draft.facets[repeat].area_vector(&draft.vertices));
+            if area.dot(&draft.facets[first].area_vector(&draft.vertices)) < 0.0 {
+                draft.facets[first].materials[1] = draft.facets[repeat].materials[0];
+            }
+            draft.repairs.coincident_m2 += area.norm();
+            repeats.push(repeat);
+        }
+    }
+    draft.remove(repeats);
+}

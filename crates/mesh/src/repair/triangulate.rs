@@ -1,0 +1,87 @@
+//! Welds vertices, and cuts polygons into triangles that have an area.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use scene::{Point, Scene, Vector, tangents};
+
+use super::Draft;
+use crate::Facet;
+
+/// Vertices that round to the same multiple of this are one. Wider gaps are closed later, by moving them.
+const WELD_M: f64 = 5e-5;
+/// A triangle lower than this is a line: its neighbours' growth covers it.
+const LEAST_HEIGHT_M: f64 = 2e-6;
+/// Welding runs in this many independent parts.
+const WELD_PARTS: u64 = 16;
+
+pub fn triangles(scene: &Scene) -> Draft {
+    let polygons = &scene.polygons;
+    let (vertices, welded) = (polygons.vertices.clone(), weld(&polygons.vertices));
+    let chunk_triangles = |chunk: Vec<usize>| {
+        let (mut facets, mut without_area, mut ring, mut cut) = (Vec::with_capacity(chunk.len()), 0, Vec::new(), Vec::new());
+        for polygon in chunk {
+            ring.clear();
+            ring.extend(polygons.corners[polygons.span(polygon)].iter().map(|&corner| welded[corner as usize]));
+            ring.dedup();
+            cut_into_triangles(&vertices, &ring, &mut cut);
+            let (material, before) = (scene.surfaces[polygons.surfaces[polygon] as usize].material, facets.len());
+            let triangles = cut.chunks_exact(3).map(|at| [at[0], at[1], at[2], at[2]].map(|k| ring[k]));
+            let all = triangles.map(|corners| Facet { corners, materials: [material; 2], face: 0, polygon: polygon as u32 });
+            facets.extend(all.filter(|facet| has_area(facet, &vertices)));
+            without_area += usize::from(facets.len() == before);
+        }
+        (facets, without_area)
+    };
+    let (facets, without_area): (Vec<_>, Vec<_>) = (0..polygons.len()).into_par_iter().chunks(8192).map(chunk_triangles).unzip();
+    let mut draft = Draft { vertices, facets: facets.concat(), materials: scene.materials.clone(), ..Draft::default() };
+    draft.repairs.faces_without_area = without_area.iter().sum();
+    draft
+}
+
+pub fn has_area(facet: &Facet, vertices: &[Point]) -> bool {
+    let [a, b, c, _] = facet.points(vertices);
+    let longest_squared = (b - a).norm_squared().max((c - b).norm_squared()).max((a - c).norm_squared());
+    (b - a).cross(&(c - a)).norm_squared() > LEAST_HEIGHT_M * LEAST_HEIGHT_M * longest_squared
+}
+
+/// For each vertex, the first one at the same place.
+fn weld(vertices: &[Point]) -> Vec<u32> {
+    // The odd shift keeps round coordinates, which are the common ones, away from the borders between cells.
+    let cell = |vertex: u32| <[f64; 3]>::from(vertices[vertex as usize]).map(|c| (c / WELD_M + 0.437).floor() as i64);
+    let part = |vertex: u32| (cell(vertex).iter().fold(0, |sum: u64, &c| sum.wrapping_mul(31).wrapping_add(c as u64)) % 1009) % WELD_PARTS;
+    let labels: Vec<u32> = (0..vertices.len() as u32).into_par_iter().map(|vertex| part(vertex) as u32).collect();
+    let parts = crate::Groups::by_label(WELD_PARTS as usize, labels.iter().copied());
+    let repeats = (0..parts.count()).into_par_iter().flat_map_iter(|part| {
+        let mut firsts = FxHashMap::with_capacity_and_hasher(parts.of(part).len(), Default::default());
+        let pairs = parts.of(part).iter().map(move |&vertex| (vertex, *firsts.entry(cell(vertex)).or_insert(vertex)));
+        pairs.filter(|(vertex, first)| vertex != first)
+    });
+    let mut welded: Vec<u32> = (0..vertices.len() as u32).collect();
+    for (vertex, first) in repeats.collect::<Vec<_>>() {
+        welded[vertex as usize] = first;
+    }
+    welded
+}
+
+/// Fills `triangles` with places in `ring`, three at a time, wound as the ring is.
+fn cut_into_triangles(vertices: &[Point], ring: &[u32], triangles: &mut Vec<usize>) {
+    triangles.clear();
+    let at = |k: usize| vertices[ring[k] as usize];
+    let turn = |a: usize, b: usize, c: usize| (at(b) - at(a)).cross(&(at(c) - at(a)));
+    match ring.len() {
+        0..=2 => {}
+        3 => triangles.extend([0, 1, 2]),
+        4 if turn(0, 1, 2).dot(&turn(0, 2, 3)) > 0.0 => triangles.extend([0, 1, 2, 0, 2, 3]),
+        count => {
+            let Some(normal) = (2..count).map(|k| turn(0, k - 1, k)).sum::<Vector>().try_normalize(1e-18) else { return };
+            let [u, v] = tangents(&normal);
+            let flat = (0..count).map(|k| [u.dot(&(at(k) - at(0))), v.dot(&(at(k) - at(0)))]);
+            earcut::Earcut::new().earcut(flat, &[], triangles);
+            for corners in triangles.chunks_exact_mut(3) {
+                if turn(corners[0], corners[1], corners[2]).dot(&normal) < 0.0 {
+                    corners.swap(1, 2);
+                }
+            }
+        }
+    }
+}

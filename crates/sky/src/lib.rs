@@ -1,0 +1,106 @@
+//! The sky's luminance, the sun's position, and the bins that carry them.
+//!
+//! Directions are unit vectors with +X east, +Y north and +Z up.
+
+mod cie;
+pub mod dome;
+mod sun;
+
+pub use cie::Pattern;
+pub use sun::{Place, SUN_RADIUS_RAD, altitude_azimuth_deg, direction};
+
+pub type Direction = nalgebra::Vector3<f64>;
+
+/// One state of the sky, the sun and the ground beyond the model.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Daylight {
+    pub pattern: Pattern,
+    /// Diffuse illuminance on the open horizontal.
+    pub sky_lux: f64,
+    pub to_sun: Direction,
+    /// Direct normal illuminance.
+    pub sun_lux: f64,
+    pub ground_reflectance: f64,
+}
+
+impl Daylight {
+    /// No daylight at all.
+    pub const NIGHT: Self = Self::overcast(0.0);
+
+    pub const fn overcast(sky_lux: f64) -> Self {
+        let to_sun = Direction::new(0.0, 0.0, 1.0);
+        Self { pattern: Pattern::OVERCAST, sky_lux, to_sun, sun_lux: 0.0, ground_reflectance: 0.2 }
+    }
+
+    /// Direct normal illuminance: none from below the horizon.
+    pub fn beam_lux(&self) -> f64 {
+        if self.to_sun.z > 0.0 { self.sun_lux } else { 0.0 }
+    }
+
+    /// Sky and sun together on the open horizontal.
+    pub fn global_lux(&self) -> f64 {
+        self.sky_lux + self.beam_lux() * self.to_sun.z
+    }
+
+    /// Luminous exitance (pi times luminance) of each bin of the [`dome`], the ground included, without the sun.
+    pub fn exitance(&self) -> Vec<f32> {
+        self.exitance_of(dome::bins())
+    }
+
+    /// Luminous exitance of each cell of any division of the dome whose first cell is the ground.
+    pub fn exitance_of(&self, cells: &[dome::Cell]) -> Vec<f32> {
+        let mut exitance = vec![0.0; cells.len()];
+        exitance[dome::GROUND] = (self.ground_reflectance * self.global_lux()) as f32;
+        if self.sky_lux > 0.0 {
+            let mean = |cell: &dome::Cell| {
+                cell.samples.iter().map(|toward| self.pattern.luminance(toward, &self.to_sun)).sum::<f64>()
+            };
+            let mut relative: Vec<f64> = cells[1..].iter().map(mean).collect();
+            if !relative.iter().any(|&luminance| luminance > 0.0) {
+                relative.fill(1.0);
+            }
+            let horizontal: f64 = relative.iter().zip(&cells[1..]).map(|(l, cell)| l * cell.form_factor).sum();
+            for (exitance, luminance) in exitance[1..].iter_mut().zip(relative) {
+                *exitance = (luminance * self.sky_lux / horizontal) as f32;
+            }
+        }
+        exitance
+    }
+
+    /// The same daylight as seen from a model whose north is turned anticlockwise by this angle.
+    pub fn turned(self, north_deg: f64) -> Self {
+        let turn = nalgebra::Rotation3::from_axis_angle(&Direction::z_axis(), north_deg.to_radians());
+        Self { to_sun: turn * self.to_sun, ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use approx::assert_relative_eq;
+
+    /// Illuminance on an open south wall over that on the horizontal, for CIE types 1 to 15 and Moon-Spencer.
+    const SOUTH_WALL: [f64; 16] = [
+        0.37918, 0.41971, 0.44665, 0.48228, 0.5, 0.53436, 0.54677, 0.55711, 0.67109, 0.67466, 0.6772, 0.74194, 0.74154,
+        0.83954, 0.84228, 0.39618,
+    ];
+
+    #[test]
+    fn every_sky_lights_an_open_wall_as_quadrature_says() {
+        let patterns = (1..=15).filter_map(Pattern::cie).chain([Pattern::OVERCAST]);
+        for (pattern, expected) in patterns.zip(SOUTH_WALL) {
+            let day = Daylight { pattern, to_sun: direction(60.0, 180.0), ..Daylight::overcast(1.0) };
+            let on_wall = |(bin, exitance): (&dome::Cell, f32)| {
+                f64::from(exitance) * (-bin.centre.y).max(0.0) * bin.solid_angle / std::f64::consts::PI
+            };
+            let lux: f64 = dome::bins().iter().zip(day.exitance()).skip(1).map(on_wall).sum();
+            assert_relative_eq!(lux, expected, max_relative = 2e-3);
+        }
+    }
+
+    #[test]
+    fn a_sun_below_the_horizon_casts_no_beam() {
+        let day = Daylight { to_sun: direction(-2.0, 90.0), sun_lux: 1000.0, ..Daylight::overcast(10.0) };
+        assert_eq!((day.beam_lux(), day.global_lux()), (0.0, 10.0));
+    }
+}
