@@ -54,11 +54,11 @@ impl<'a> Shadows<'a> {
         }
         let [u, v] = scene::tangents(&toward).map(|tangent| tangent * radius_rad);
         dispatch!(level(), simd => {
-            let [a, b] = DISC.map(|coordinates| Floats::load_array(simd, coordinates));
+            let (a, b) = (Floats::load_array(simd, DISC[0]), Floats::load_array(simd, DISC[1]));
             let splat = |vector| Vectors::splat(simd, vector);
             let directions = splat(toward).advanced(splat(u), a).advanced(splat(v), b).normalized();
             let lux = self.passing(Rays::new(splat(viewpoint.position), directions)) * directions.dot(splat(viewpoint.normal)).max(0.0);
-            Rgb([lux.x, lux.y, lux.z].map(|channel| channel.reduce_sum() / LANES as f32))
+            Rgb([lux.x.reduce_sum(), lux.y.reduce_sum(), lux.z.reduce_sum()]) * (LANES as f32).recip()
         })
     }
 

@@ -12,14 +12,14 @@ use crate::hemicube::{Frame, Tile, ZONES};
 use crate::rows::RowBuilder;
 use crate::{Guide, Hemicube, Optics, Rows, Viewpoint};
 
-/// A hit is moved back along its ray by this much, which puts it in open air, clear of every surface nearby.
-const STANDOFF_M: f32 = 0.0005;
 /// A branch of a path whose best pixel keeps less of its light is followed only sometimes, and counts for more.
 const ROULETTE_BELOW: f32 = 0.15;
 /// Facing mirrors would go on for ever.
 const MOST_BRANCHES: usize = 96;
 /// Sensors and mirrored rays ignore a face that they start in.
 const NEAR_M: f32 = 1e-6;
+/// A whole tile is better stratified than its halves. Measured: 0.55 in plain rooms, 0.9 behind blinds.
+const HALVES_TO_WHOLE: f32 = 0.75;
 const GOLDEN: f32 = 0.618_034;
 
 /// A pixel that saw a patch. Its weight is its share of the form factors of the row that it was drawn for.
@@ -27,6 +27,8 @@ const GOLDEN: f32 = 0.618_034;
 pub struct Sighting {
     pub viewpoint: Viewpoint,
     pub patch: u32,
+    /// From the viewpoint, or from the last mirror.
+    pub distance_m: f32,
 }
 
 /// What one hemicube saw, by the expected exitance of its surroundings.
@@ -36,9 +38,9 @@ pub struct Reading {
     /// The standard deviation of `lux`, from how the two halves of each tile differ.
     pub noise_lux: f32,
     pub tiles: usize,
-    /// Where this row's sightings and discoveries end.
+    /// Where this row's sightings end.
     pub sightings_end: usize,
-    pub discoveries_end: usize,
+    discoveries_end: usize,
 }
 
 /// The results of some hemicubes, in the order in which they were drawn.
@@ -46,10 +48,22 @@ pub struct Gathered {
     pub rows: Rows,
     pub readings: Vec<Reading>,
     /// Guides for later hemicubes at the same places, if they were asked for.
-    pub guides: Vec<Guide>,
+    pub guides: Vec<Option<Box<Guide>>>,
     pub sightings: Vec<Sighting>,
     /// Every pixel that saw a patch that is not known yet.
     pub discoveries: Vec<Sighting>,
+}
+
+impl Gathered {
+    /// The discoveries, each weighted by the importance of the row that it was drawn for.
+    pub fn weighted_discoveries(&self, importance: impl Fn(usize) -> f32) -> impl Iterator<Item = Sighting> {
+        let mut row = 0;
+        self.discoveries.iter().enumerate().map(move |(number, &sighting)| {
+            row += self.readings[row..].iter().take_while(|reading| reading.discoveries_end <= number).count();
+            let weight = (sighting.viewpoint.weight * importance(row)).max(f32::MIN_POSITIVE);
+            Sighting { viewpoint: Viewpoint { weight, ..sighting.viewpoint }, ..sighting }
+        })
+    }
 }
 
 /// The patches, and how bright everything is expected to be.
@@ -111,7 +125,7 @@ pub struct Gatherer<'a> {
     tiles: Vec<Tile>,
     cumulative_weights: Vec<f32>,
     readings: Vec<Reading>,
-    guides: Vec<Guide>,
+    guides: Vec<Option<Box<Guide>>>,
     sightings: Vec<Sighting>,
     discoveries: Vec<Sighting>,
 }
@@ -124,6 +138,15 @@ struct Branch<S: Simd> {
     throughput: Floats<S>,
     filters: Indices<S>,
     is_mirrored: bool,
+}
+
+/// Where a branch's pixels landed.
+#[derive(Clone, Copy)]
+struct Spots<S: Simd> {
+    sides: Indices<S>,
+    points: Vectors<S>,
+    patches: Indices<S>,
+    distances_m: Floats<S>,
 }
 
 /// What is known about the tile being drawn.
@@ -155,7 +178,7 @@ impl Gatherer<'_> {
     fn draw_with<S: Simd>(&mut self, simd: S, hemicube: &Hemicube) -> Reading {
         let viewpoints = hemicube.viewpoints;
         let mut tiles = std::mem::take(&mut self.tiles);
-        hemicube.guide.plan(hemicube.tile_share, &mut tiles);
+        hemicube.guide.plan(hemicube.tiles, &mut tiles);
         self.rng = fastrand::Rng::with_seed(hemicube.seed);
         self.cumulative_weights.clear();
         let mut total_weight = 0.0;
@@ -164,8 +187,10 @@ impl Gatherer<'_> {
             total_weight
         }));
 
+        let wants_guide = self.wants_guides && !Tile::only_glances(hemicube.tiles);
         let zero = Floats::splat(simd, 0.0);
         let checkerboard = Floats::from_fn(simd, |lane| if (lane ^ lane >> 2) & 1 == 0 { 1.0 } else { -1.0 });
+        let (first_sighting, first_discovery) = (self.sightings.len(), self.discoveries.len());
         let (mut form_factor, mut lux, mut variance, mut squares) = (zero, zero, 0.0, [0.0; ZONES]);
         let (mut quantile, mut frame, mut waiting) = (self.rng.f32(), Frame::around(viewpoints[0].normal), Vec::new());
         for tile in &tiles {
@@ -198,9 +223,9 @@ impl Gatherer<'_> {
             let light = tally.exitance * pixels.delta_form_factors;
             (form_factor, lux) = (form_factor + pixels.delta_form_factors, lux + light);
             variance += (light * checkerboard).reduce_sum().powi(2);
-            if self.wants_guides && tile.is_within_zone() {
+            if wants_guide && tile.is_within_zone() {
                 squares[pixels.zones[0] as usize] += (light * tally.exitance).reduce_sum();
-            } else if self.wants_guides {
+            } else if wants_guide {
                 let weighted = light * tally.exitance;
                 (0..LANES).for_each(|lane| squares[pixels.zones[lane] as usize] += weighted[lane]);
             }
@@ -209,12 +234,15 @@ impl Gatherer<'_> {
         // Jitter leaves the sum a little off 1, which reflection after reflection would magnify.
         let scale = form_factor.reduce_sum().recip();
         self.row.finish_row(scale);
+        for sighting in self.sightings[first_sighting..].iter_mut().chain(&mut self.discoveries[first_discovery..]) {
+            sighting.viewpoint.weight *= scale;
+        }
         if self.wants_guides {
-            self.guides.push(Guide::from_squares(&squares));
+            self.guides.push(wants_guide.then(|| Box::new(Guide::from_squares(&squares))));
         }
         let reading = Reading {
             lux: scale * lux.reduce_sum(),
-            noise_lux: scale * variance.sqrt(),
+            noise_lux: scale * variance.sqrt() * HALVES_TO_WHOLE,
             tiles: tiles.len(),
             sightings_end: self.sightings.len(),
             discoveries_end: self.discoveries.len(),
@@ -230,7 +258,8 @@ impl Gatherer<'_> {
         let (around, rays, simd) = (self.around, &branch.rays, branch.throughput.token());
         let hits = around.optics.model.tracer.draw(rays, &mut self.stack);
         let (found, sides) = (hits.found(), hits.side());
-        let standoff = rays.uncertainty(&hits).max(STANDOFF_M).min(hits.depth * 0.5);
+        // Moved back along its ray, a hit is in open air, clear of every surface nearby. Any farther would bias slats.
+        let standoff = rays.uncertainty(&hits).min(hits.depth * 0.5);
         let points = rays.origin.advanced(rays.direction, hits.depth - standoff);
         let escaped = branch.throughput.simd_gt(0.0) & !found;
         let patches = if found.any_true() { patches_at(&around.lookup, sides, &points, found) } else { Indices::splat(simd, NO_PATCH) };
@@ -241,14 +270,14 @@ impl Gatherer<'_> {
         if escaped.any_true() {
             columns = escaped.select(branch.filters * around.optics.source_count() as u32 + sky_bins(rays.direction), columns);
         }
-        let mut shares = branch.throughput;
+        let (spots, mut shares) = (Spots { sides, points, patches, distances_m: hits.depth }, branch.throughput);
         if around.optics.has_diffusing_sheets {
             let behind = rays.origin.advanced(rays.direction, hits.depth + standoff);
-            shares *= self.see_through_sheets(branch, sides, &behind, diffuse, tally);
+            shares *= self.see_through_sheets(branch, Spots { points: behind, ..spots }, diffuse, tally);
         }
-        self.book(columns, shares, sides, &points, patches, diffuse, tally);
+        self.book(columns, shares, &spots, diffuse, tally);
         if branch.is_mirrored && !around.optics.glowing.is_empty() {
-            self.see_mirrored_emitters(branch, sides, diffuse, tally);
+            self.see_mirrored_emitters(branch, &spots, diffuse, tally);
         }
         if specular.any_true() {
             self.branch_off(branch, &hits, &points, specular, waiting);
@@ -257,24 +286,15 @@ impl Gatherer<'_> {
 
     /// Adds the pixels to the row and to the tally. `on_patch` marks the lanes whose column is a patch.
     #[inline(always)]
-    #[expect(clippy::too_many_arguments, reason = "they stay in registers, which a struct of them would not")]
-    fn book<S: Simd>(
-        &mut self,
-        columns: Indices<S>,
-        shares: Floats<S>,
-        sides: Indices<S>,
-        points: &Vectors<S>,
-        patches: Indices<S>,
-        on_patch: Mask<S>,
-        tally: &mut Tally<S>,
-    ) {
+    fn book<S: Simd>(&mut self, columns: Indices<S>, shares: Floats<S>, spots: &Spots<S>, on_patch: Mask<S>, tally: &mut Tally<S>) {
         let (around, weights) = (self.around, shares * tally.delta_form_factors);
         self.row.add(&columns, &weights);
         let exitance = Floats::from_fn(shares.token(), |lane| around.exitance[columns[lane] as usize]);
         tally.exitance = exitance.abs().mul_add(shares, tally.exitance);
         let sighting = |lane: usize, factor: f32| Sighting {
-            viewpoint: Viewpoint { position: points.get(lane), normal: around.optics.normal_on(sides[lane]), weight: factor * weights[lane] },
-            patch: patches[lane],
+            viewpoint: Viewpoint { position: spots.points.get(lane), normal: around.optics.normal_on(spots.sides[lane]), weight: factor * weights[lane] },
+            patch: spots.patches[lane],
+            distance_m: spots.distances_m[lane],
         };
         for lane in lanes_of(exitance.simd_lt(0.0)) {
             self.discoveries.push(sighting(lane, 1.0));
@@ -286,7 +306,8 @@ impl Gatherer<'_> {
 
     /// Books the light that diffusing sheets pass on from their other side. Returns the share left for this side.
     #[inline(always)]
-    fn see_through_sheets<S: Simd>(&mut self, branch: &Branch<S>, sides: Indices<S>, behind: &Vectors<S>, diffuse: Mask<S>, tally: &mut Tally<S>) -> Floats<S> {
+    fn see_through_sheets<S: Simd>(&mut self, branch: &Branch<S>, behind: Spots<S>, diffuse: Mask<S>, tally: &mut Tally<S>) -> Floats<S> {
+        let sides = behind.sides;
         let (around, mut passed) = (self.around, Floats::splat(sides.token(), 0.0));
         for lane in lanes_of(diffuse) {
             if let Finish::Diffusing { reflectance, transmittance, .. } = around.optics.model.material_on(sides[lane] as usize).finish {
@@ -295,18 +316,18 @@ impl Gatherer<'_> {
         }
         let (sheets, backs) = (passed.simd_gt(0.0), sides ^ 1);
         if sheets.any_true() {
-            let patches = patches_at(&around.lookup, backs, behind, sheets);
+            let patches = patches_at(&around.lookup, backs, &behind.points, sheets);
             let sheets = sheets & patches.simd_ne(NO_PATCH);
             let columns = around.patch_columns(patches, branch.filters, sheets);
-            self.book(columns, branch.throughput * passed, backs, behind, patches, sheets, tally);
+            self.book(columns, branch.throughput * passed, &Spots { sides: backs, patches, ..behind }, sheets, tally);
         }
         -passed + 1.0
     }
 
     /// Emitters in plain sight are integrated exactly elsewhere. Their mirror images are found only here.
     #[inline(always)]
-    fn see_mirrored_emitters<S: Simd>(&mut self, branch: &Branch<S>, sides: Indices<S>, diffuse: Mask<S>, tally: &mut Tally<S>) {
-        let (optics, simd) = (self.around.optics, sides.token());
+    fn see_mirrored_emitters<S: Simd>(&mut self, branch: &Branch<S>, spots: &Spots<S>, diffuse: Mask<S>, tally: &mut Tally<S>) {
+        let (optics, sides, simd) = (self.around.optics, spots.sides, diffuse.token());
         let mut columns = Indices::splat(simd, self.around.nothing);
         for lane in lanes_of(diffuse) {
             let material = optics.model.facets[sides[lane] as usize / 2].materials[sides[lane] as usize % 2];
@@ -314,7 +335,7 @@ impl Gatherer<'_> {
                 columns[lane] = branch.filters[lane] * optics.source_count() as u32 + (dome::BINS + glow) as u32;
             }
         }
-        self.book(columns, branch.throughput, sides, &branch.rays.origin, columns, Mask::splat(simd, false), tally);
+        self.book(columns, branch.throughput, spots, Mask::splat(simd, false), tally);
     }
 
     #[inline(always)]
@@ -327,9 +348,7 @@ impl Gatherer<'_> {
         while let Some(first) = lanes_of(left).next() {
             let (side, same) = (sides[first], left & sides.simd_eq(sides[first]));
             left &= !same;
-            let normal = optics.normal_on(side);
-            let spread = |value: f32, others: Floats<S>| same.select(zero + value, others);
-            normals = Vectors { x: spread(normal.x, normals.x), y: spread(normal.y, normals.y), z: spread(normal.z, normals.z) };
+            normals = normals.advanced(Vectors::splat(zero.token(), optics.normal_on(side)), same.select(zero + 1.0, zero));
             match &optics.model.material_on(side as usize).finish {
                 Finish::Glass(pane) => {
                     for lane in lanes_of(same) {
@@ -339,7 +358,7 @@ impl Gatherer<'_> {
                         lanes_of(same).for_each(|lane| filters[lane] = optics.filter_after(side, filters[lane]));
                     }
                 }
-                Finish::Mirror(reflectance) => mirrored = spread(*reflectance, mirrored),
+                Finish::Mirror(reflectance) => mirrored = same.select(zero + *reflectance, mirrored),
                 _ => {}
             }
         }

@@ -27,8 +27,8 @@ const MOST_TILES_ACROSS: f32 = 64.0;
 pub struct Hemicube<'a> {
     pub viewpoints: &'a [Viewpoint],
     pub guide: &'a Guide,
-    /// The most light, in the guide's units, that one tile should carry.
-    pub tile_share: f32,
+    /// About how many tiles to draw. With very few, each is a glance: sixteen pixels over all five faces.
+    pub tiles: f32,
     /// The chance that a tile reports half of its pixels as [`Sighting`](crate::Sighting)s.
     pub sighting_odds: f32,
     pub seed: u64,
@@ -36,6 +36,7 @@ pub struct Hemicube<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tile {
+    /// One past the last cell for a glance.
     cell: usize,
     corner: [f32; 2],
     size: f32,
@@ -69,30 +70,51 @@ pub(crate) struct Pixels<S: Simd> {
 }
 
 impl Tile {
+    /// Whether so few tiles are drawn as glances, which are too coarse to make a guide from.
+    pub fn only_glances(count: f32) -> bool {
+        count < 4.0
+    }
+
     /// `jitter` shifts the samples within their pixels. No two share a row or a column of sixteenths.
     #[inline(always)]
     pub fn pixels<S: Simd>(&self, simd: S, frame: &Frame, jitter: [f32; 2]) -> Pixels<S> {
-        const SHEAR: [f32; 4] = [0.0, 0.5, 0.25, 0.75];
-        let along = |axis: usize| {
-            let index = |lane: usize, axis: usize| lane >> (2 * axis) & 3;
-            let pixel = Floats::from_fn(simd, |lane| index(lane, axis) as f32);
-            let within = (Floats::from_fn(simd, |lane| SHEAR[index(lane, 1 - axis)]) + jitter[axis]).fract();
-            (pixel + within).mul_add(self.size / 4.0, self.corner[axis])
-        };
-        let (a, b) = (along(0), along(1));
         let column = |k: usize| frame.axes.column(k).into_owned();
-        let (x, y) = (column(0) * [1.0, -1.0][self.cell & 1], column(1) * [1.0, -1.0][self.cell >> 1 & 1]);
-        let [corner, across, up] = [[column(2), x, y], [x, y, column(2)], [y, x, column(2)]][self.cell / 4];
-        let on_face = Vectors::splat(simd, corner).advanced(Vectors::splat(simd, across), a).advanced(Vectors::splat(simd, up), b);
+        let (a, b, height, on_face, area);
+        if self.cell == CELLS {
+            let lanes = Floats::from_fn(simd, |lane| lane as f32);
+            let is_top = lanes.simd_lt(8.0);
+            let (along, half) = (lanes.mul_add(0.4375, jitter[0]).fract(), Floats::from_fn(simd, |lane| (lane >> 2 & 1) as f32));
+            (a, b) = (is_top.select((along + half) * 0.5, along), lanes.mul_add(0.3125, jitter[1]).fract());
+            let (one, faces_x) = (Floats::splat(simd, 1.0), !is_top & lanes.simd_lt(12.0));
+            let x = faces_x.select(one, a) * Floats::from_fn(simd, |lane| [1.0, -1.0][lane & 1]);
+            let y = is_top.select(b, faces_x.select(a, one)) * Floats::from_fn(simd, |lane| [1.0, -1.0][lane >> 1 & 1]);
+            (height, area) = (is_top.select(one, b), is_top.select(one * 0.5, one));
+            on_face = (Vectors::splat(simd, column(0)) * x).advanced(Vectors::splat(simd, column(1)), y).advanced(Vectors::splat(simd, column(2)), height);
+        } else {
+            (a, b) = (self.along(simd, 0, jitter[0]), self.along(simd, 1, jitter[1]));
+            let (x, y) = (column(0) * [1.0, -1.0][self.cell & 1], column(1) * [1.0, -1.0][self.cell >> 1 & 1]);
+            let [corner, across, up] = [[column(2), x, y], [x, y, column(2)], [y, x, column(2)]][self.cell / 4];
+            on_face = Vectors::splat(simd, corner).advanced(Vectors::splat(simd, across), a).advanced(Vectors::splat(simd, up), b);
+            height = if self.cell < 4 { Floats::splat(simd, 1.0) } else { b };
+            area = Floats::splat(simd, self.size * self.size / LANES as f32);
+        }
 
         let inverse_square = a.mul_add(a, b.mul_add(b, 1.0)).recip();
-        let height = if self.cell < 4 { Floats::splat(simd, 1.0) } else { b };
-        let zone = |along: Floats<S>| (along * 4.0).min(3.5).floor();
+        let (zone_column, zone_row) = ((a * 4.0).min(3.5).floor(), (b * 4.0).min(3.5).floor());
         Pixels {
             directions: on_face * inverse_square.sqrt(),
-            delta_form_factors: height * inverse_square * inverse_square * (self.size * self.size * FRAC_1_PI / LANES as f32),
-            zones: (zone(b).mul_add(4.0, zone(a)) + (16 * self.cell) as f32).to_int(),
+            delta_form_factors: height * inverse_square * inverse_square * (area * FRAC_1_PI),
+            zones: (zone_row.mul_add(4.0, zone_column) + (16 * self.cell) as f32).to_int(),
         }
+    }
+
+    /// Where the samples lie along one axis of the cell.
+    #[inline(always)]
+    fn along<S: Simd>(&self, simd: S, axis: usize, jitter: f32) -> Floats<S> {
+        const SHEAR: [f32; 4] = [0.0, 0.5, 0.25, 0.75];
+        let pixel = Floats::from_fn(simd, |lane| (lane >> (2 * axis) & 3) as f32);
+        let within = (Floats::from_fn(simd, |lane| SHEAR[lane >> (2 - 2 * axis) & 3]) + jitter).fract();
+        (pixel + within).mul_add(self.size / 4.0, self.corner[axis])
     }
 
     /// Whether all of its pixels lie in one zone.
@@ -163,11 +185,15 @@ impl Guide {
         self.total
     }
 
-    /// Covers the hemicube with tiles that carry about `share` each.
-    pub(crate) fn plan(&self, share: f32, tiles: &mut Vec<Tile>) {
+    /// Covers the hemicube with about `count` tiles that carry equal shares of the light.
+    pub(crate) fn plan(&self, count: f32, tiles: &mut Vec<Tile>) {
+        let share = self.total / count.max(1.0);
         // Four tiles in place of one are worth it where the one would carry twice its share.
         let too_much = 2.0 * share;
         tiles.clear();
+        if Tile::only_glances(count) {
+            return tiles.resize(count.max(1.0) as usize, Tile { cell: CELLS, corner: [0.0; 2], size: 1.0 });
+        }
         for cell in 0..CELLS {
             if self.cells[cell] <= too_much {
                 tiles.push(Tile { cell, corner: [0.0; 2], size: 1.0 });
@@ -205,7 +231,7 @@ mod tests {
     #[test]
     fn delta_form_factors_sum_to_one_at_every_simd_level() {
         let (mut tiles, frame) = (Vec::new(), Frame::around(Vector3::new(0.6, 0.0, 0.8)));
-        Guide::even().plan(1e-3, &mut tiles);
+        Guide::even().plan(1e3, &mut tiles);
         for (_, level) in visibility::simd::levels() {
             let (mut sum, mut mean_cosine) = (0.0, 0.0);
             fearless_simd::dispatch!(level, simd => for tile in &tiles {

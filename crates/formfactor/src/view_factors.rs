@@ -40,8 +40,8 @@ pub fn view_factors(optics: &Optics) -> DMatrix<f64> {
                 Viewpoint { position: point.coords.cast(), normal, weight: 1.0 }
             };
             let viewpoints: Vec<_> = (0..2 * TILES).map(viewpoint).collect();
-            let (mut gatherer, tile_share) = (surroundings.gatherer(false), 1.0 / TILES as f32);
-            gatherer.draw(&Hemicube { viewpoints: &viewpoints, guide: Guide::even(), tile_share, sighting_odds: 0.0, seed: rng.u64(..) });
+            let mut gatherer = surroundings.gatherer(false);
+            gatherer.draw(&Hemicube { viewpoints: &viewpoints, guide: Guide::even(), tiles: TILES as f32, sighting_odds: 0.0, seed: rng.u64(..) });
             gatherer.take().rows.patches
         };
         let rows: Vec<_> = (0..if area_m2 > 0.0 { HEMICUBES } else { 0 }).into_par_iter().map(draw).collect();

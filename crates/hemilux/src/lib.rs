@@ -1,0 +1,5 @@
+mod error;
+mod progress;
+pub mod transport;
+pub use error::{Error, Result};
+pub use progress::Progress;

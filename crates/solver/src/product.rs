@@ -32,7 +32,7 @@ fn dot<S: Simd, const K: usize>(simd: S, columns: &[u32], weights: &[f32], value
 
 /// `sum += weight * value`, in the widest vectors that `K` fills.
 #[inline(always)]
-pub(crate) fn add_scaled<S: Simd, const K: usize>(simd: S, sum: &mut [f32; K], value: &[f32; K], weight: f32) {
+fn add_scaled<S: Simd, const K: usize>(simd: S, sum: &mut [f32; K], value: &[f32; K], weight: f32) {
     #[inline(always)]
     fn in_vectors<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, sum: &mut [f32], value: &[f32], weight: f32) {
         for (sum, value) in sum.chunks_exact_mut(V::LEN).zip(value.chunks_exact(V::LEN)) {

@@ -1,7 +1,8 @@
 //! Sixteen-lane vectors, and the choice of instruction set at run time.
 //!
 //! Kernels are generic over [`Simd`] and marked `#[inline(always)]`, so that each is written once and compiled for
-//! every level inside `fearless_simd::dispatch!`.
+//! every level inside `fearless_simd::dispatch!`. Vector operations stay out of closures, which may not be inlined
+//! and would then call a function for each operation.
 
 use std::ops::{Add, Mul, Sub};
 use std::sync::LazyLock;

@@ -11,8 +11,8 @@ use crate::{Convex, Model, Plane};
 const NEARLY_TOUCHING_M: f64 = 0.03;
 /// A surface this near a root's border only frames it.
 const BORDER_M: f64 = 0.001;
-/// Cutters this near one plane are served by one cut. Points are looked up ten times as far from any surface.
-const SAME_CUT_M: f64 = 4e-5;
+/// Cutters this near one plane are served by one cut. Points are looked up farther than this from a surface.
+const SAME_CUT_M: f64 = 1e-5;
 /// Connected surfaces this large in every direction can enclose a room, however finely they are tessellated.
 const SHELL_M: f32 = 1.5;
 /// Objects this long can part rooms. Shorter ones, such as desks, do not cut the clusters around them.

@@ -1,8 +1,7 @@
 //! Finds the patch at a point: through a grid over its root, and then down what is left of the tree.
 
-use nalgebra::Vector3;
+use nalgebra::{Matrix3, Vector3};
 use rayon::prelude::*;
-use scene::Vector;
 
 use super::roots::Root;
 use super::{Node, Patches};
@@ -12,9 +11,9 @@ pub const BRANCH: u32 = 1 << 31;
 /// What glass and mirrors have for a patch.
 pub const NO_PATCH: u32 = BRANCH - 1;
 /// A root's grid has at most this many cells for each of its patches.
-const CELLS_PER_PATCH: usize = 12;
+const CELLS_PER_PATCH: usize = 16;
 /// Points lie up to this far outside their root's box, since they are looked up just off the surface.
-const STRAY_M: f64 = 0.02;
+const STRAY_M: f32 = 0.02;
 
 #[derive(Clone, Copy)]
 struct Grid {
@@ -29,6 +28,7 @@ struct Grid {
 pub(super) struct Grids {
     grids: Vec<Grid>,
     cells: Vec<u32>,
+    nodes: Vec<Node>,
 }
 
 impl Grids {
@@ -41,23 +41,27 @@ impl Grids {
             *finest = [0, 1].map(|axis| finest[axis].max(patch.halvings[axis]));
         }
         let paint_root = |(root, (count, finest)): (&Root, (usize, [u8; 2]))| {
-            let mut halvings = finest.map(|halvings| if count > 1 { halvings.max(2) } else { 0 });
+            let mut halvings = finest.map(|halvings| if count > 1 { halvings.max(3) } else { 0 });
             while 1_u64 << (halvings[0] + halvings[1]) > (count * CELLS_PER_PATCH).max(1) as u64 {
                 let cell_m = |axis: usize| if halvings[axis] == 0 { f64::MAX } else { root.size[axis] / f64::from(1 << halvings[axis]) };
                 halvings[usize::from(cell_m(1) < cell_m(0))] -= 1;
             }
             let counts = halvings.map(|halvings| 1_usize << halvings);
-            let mut painter = Painter { root, nodes: &patches.nodes, counts, cells: vec![0; counts[0] * counts[1]] };
+            let cells = vec![0; counts[0] * counts[1]];
+            let mut painter = Painter { root, nodes: &patches.nodes, counts, axes: root.axes.cast(), cells, pruned: Vec::new() };
             painter.paint(root.top, [0, 0], counts);
-            (counts, painter.cells)
+            (counts, painter.cells, painter.pruned)
         };
         let painted: Vec<_> = patches.roots.par_iter().zip(needs).map(paint_root).collect();
         let mut all = Self::default();
-        for (root, (counts, cells)) in patches.roots.iter().zip(painted) {
+        for (root, (counts, cells, nodes)) in patches.roots.iter().zip(painted) {
             let coordinate = |axis: usize| root.plane_across(axis, 0.0).packed().map(|c| c * (counts[axis] as f64 / root.size[axis]) as f32);
             let (last, first_cell) = (counts.map(|count| count as f32 - 0.5), all.cells.len() as u32);
             all.grids.push(Grid { coordinates: [coordinate(0), coordinate(1)], last, columns: counts[0] as u32, first_cell });
-            all.cells.extend(cells);
+            let first_node = all.nodes.len() as u32;
+            let relink = |link: u32| if link & BRANCH == 0 { link } else { link + first_node };
+            all.cells.extend(cells.into_iter().map(relink));
+            all.nodes.extend(nodes.into_iter().map(|node| Node { links: node.links.map(relink), ..node }));
         }
         all
     }
@@ -67,42 +71,73 @@ struct Painter<'a> {
     root: &'a Root,
     nodes: &'a [Node],
     counts: [usize; 2],
+    axes: Matrix3<f32>,
     cells: Vec<u32>,
+    pruned: Vec<Node>,
 }
 
 impl Painter<'_> {
-    /// Gives each cell of a block the deepest link that holds all of it.
-    fn paint(&mut self, mut link: u32, first: [usize; 2], span: [usize; 2]) {
-        let fraction = |cells: [usize; 2], axis: usize| cells[axis] as f64 / self.counts[axis] as f64;
-        let half = Vector::new(fraction(span, 0), fraction(span, 1), 1.0) / 2.0;
-        let centre = self.root.point_at(Vector::new(fraction(first, 0), fraction(first, 1), 0.0) + half);
-        let half_m = half.component_mul(&self.root.size);
-        let mut slant = Vector::zeros();
-        while link & BRANCH != 0 {
-            let Node { plane: [x, y, z, w], links, is_cut } = self.nodes[(link ^ BRANCH) as usize];
-            let normal = Vector3::new(x, y, z).cast::<f64>();
-            slant = (self.root.axes * normal).abs();
-            // A halving may be missed by a hair, and runs along the cells' borders. A cut must never be missed.
-            let reach_m = if is_cut { slant.dot(&half_m) + 1e-4 + slant.z * STRAY_M } else { 0.99 * slant.dot(&half_m) };
-            let height_m = normal.dot(&centre.coords) + f64::from(w);
-            if height_m.abs() < reach_m {
-                break;
-            }
-            link = links[usize::from(height_m > 0.0)];
-        }
+    /// Gives each cell of a block a tree that has only the planes which cross that cell.
+    fn paint(&mut self, link: u32, first: [usize; 2], span: [usize; 2]) {
+        let fraction = |cells: [usize; 2], axis: usize| cells[axis] as f32 / self.counts[axis] as f32;
+        let half = Vector3::new(fraction(span, 0), fraction(span, 1), 1.0) / 2.0;
+        let centre = self.root.point_at((Vector3::new(fraction(first, 0), fraction(first, 1), 0.0) + half).cast());
+        let block = Block { centre: centre.cast().into(), half_m: half.component_mul(&self.root.size.cast()) };
+        let link = self.skip(link, &block);
         if link & BRANCH == 0 || span == [1, 1] {
+            let link = self.prune(link, &block);
             for row in first[1]..first[1] + span[1] {
                 self.cells[row * self.counts[0] + first[0]..][..span[0]].fill(link);
             }
             return;
         }
-        let axis = usize::from(span[0] == 1 || (span[1] > 1 && slant.y * half_m.y > slant.x * half_m.x));
+        let slant = self.slant(link).component_mul(&block.half_m);
+        let axis = usize::from(span[0] == 1 || (span[1] > 1 && slant.y > slant.x));
         let (mut halved, mut second) = (span, first);
         halved[axis] /= 2;
         second[axis] += halved[axis];
         self.paint(link, first, halved);
         self.paint(link, second, halved);
     }
+
+    /// How far a node's plane faces along each axis of the root.
+    fn slant(&self, link: u32) -> Vector3<f32> {
+        let [x, y, z, _] = self.nodes[(link ^ BRANCH) as usize].plane;
+        (self.axes * Vector3::new(x, y, z)).abs()
+    }
+
+    /// Descends past the planes that miss a block.
+    fn skip(&self, mut link: u32, block: &Block) -> u32 {
+        while link & BRANCH != 0 {
+            let (Node { plane, links, is_cut }, slant) = (self.nodes[(link ^ BRANCH) as usize], self.slant(link));
+            // A halving may be missed by a hair, and runs along the cells' borders. A cut must never be missed.
+            let reach_m = if is_cut { slant.dot(&block.half_m) + 2e-4 + slant.z * STRAY_M } else { 0.99 * slant.dot(&block.half_m) };
+            let height_m = affine(plane, block.centre);
+            if height_m.abs() < reach_m {
+                break;
+            }
+            link = links[usize::from(height_m > 0.0)];
+        }
+        link
+    }
+
+    /// Copies the part of a tree that crosses a block.
+    fn prune(&mut self, link: u32, block: &Block) -> u32 {
+        let link = self.skip(link, block);
+        if link & BRANCH == 0 {
+            return link;
+        }
+        let node = self.nodes[(link ^ BRANCH) as usize];
+        let links = node.links.map(|link| self.prune(link, block));
+        self.pruned.push(Node { links, ..node });
+        BRANCH | (self.pruned.len() as u32 - 1)
+    }
+}
+
+/// Some cells of a grid, as a box along the root's axes.
+struct Block {
+    centre: [f32; 3],
+    half_m: Vector3<f32>,
 }
 
 /// The tables behind the map, borrowed for a run of look-ups.
@@ -116,7 +151,7 @@ pub struct Lookup<'a> {
 
 impl Patches {
     pub fn lookup(&self) -> Lookup<'_> {
-        Lookup { root_of_side: &self.root_of_side, grids: &self.lookup.grids, cells: &self.lookup.cells, nodes: &self.nodes }
+        Lookup { root_of_side: &self.root_of_side, grids: &self.lookup.grids, cells: &self.lookup.cells, nodes: &self.lookup.nodes }
     }
 }
 

@@ -10,6 +10,9 @@ use super::{BRANCH, Node, Patch, Patches, Tree, lookup};
 const LEAST_SCALE_M: f64 = 2.5;
 /// ...unless it is as good as flat that way.
 const FLAT_M: f64 = 0.004;
+/// Faces narrower than this get patches with a smaller share, since each sensor sees another strip of them.
+const NARROW_M: f64 = 0.15;
+const NARROW_SHARE: f32 = 0.25;
 const MOST_HALVINGS: u8 = 20;
 /// A half with fewer samples is not worth a hemicube, and stays with its sibling.
 const LEAST_SAMPLES: usize = 3;
@@ -30,7 +33,7 @@ impl Patches {
             let tree = Tree { top: 0, nodes: Vec::new(), patches: Vec::new() };
             let mut halver = Halver { root: &self.roots[patch.root as usize], tree, ranges: Vec::new() };
             let share = samples.iter().map(T::share).sum();
-            (share > 1.0).then(|| {
+            (share > halver.most_share()).then(|| {
                 halver.tree.top = halver.halve(*patch, samples, 0, share);
                 (halver.tree, halver.ranges)
             })
@@ -56,7 +59,7 @@ struct Halver<'a> {
 impl Halver<'_> {
     /// Returns the link to what `patch` became. `first` is where `samples` begins among the original patch's.
     fn halve<T: Sample>(&mut self, mut patch: Patch, samples: &mut [T], first: usize, share: f32) -> u32 {
-        while let Some(axis) = self.longest_axis(&patch).filter(|_| share > 1.0 && samples.len() >= 2 * LEAST_SAMPLES) {
+        while let Some(axis) = self.longest_axis(&patch).filter(|_| share > self.most_share() && samples.len() >= 2 * LEAST_SAMPLES) {
             patch.halvings[axis] += 1;
             let mut halves = [patch; 2];
             halves[1].low[axis] += 0.5_f32.powi(patch.halvings[axis].into());
@@ -83,6 +86,11 @@ impl Halver<'_> {
         self.tree.patches.push(patch);
         self.ranges.push(first..first + samples.len());
         self.tree.patches.len() as u32 - 1
+    }
+
+    fn most_share(&self) -> f32 {
+        let is_narrow = self.root.size.xy().min() < NARROW_M;
+        if is_narrow { NARROW_SHARE } else { 1.0 }
     }
 
     fn longest_axis(&self, patch: &Patch) -> Option<usize> {

@@ -1,0 +1,22 @@
+/// Why a study could not be run: the cause and, where one is known, the way out.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file that cannot be read or written, or that holds something wrong.
+    #[error(transparent)]
+    File(#[from] formats::Error),
+    /// A study that is incomplete, ambiguous or impossible.
+    #[error("{cause}\n  hint: {hint}")]
+    Study { cause: String, hint: String },
+    #[error("{0}\n  hint: lower the highest reflectances")]
+    Diverged(#[from] solver::Diverged),
+    #[error("cancelled")]
+    Cancelled,
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub(crate) fn study(cause: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Study { cause: cause.into(), hint: hint.into() }
+    }
+}

@@ -1,0 +1,107 @@
+//! The one loop of gathering, solving and refining.
+//!
+//! Scouts stand in for groups of sensors. Each round of the survey draws hemicubes from them and from every patch
+//! that has been seen, solves for light and for importance, and halves the patches that carry most of the light that
+//! reaches sensors. The last round is drawn at full density, and its difference from the one before measures the error.
+
+mod light;
+mod network;
+mod sensors;
+mod survey;
+
+pub use light::{Beam, Lit, Lux, Sources};
+pub use network::Network;
+pub use sensors::Batch;
+
+use formfactor::{Emitters, Optics, Viewpoint};
+
+use crate::{Progress, Result};
+use sensors::Group;
+
+pub fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}
+
+/// Each round has this many times the tiles of the one before.
+const GROWTH: f32 = 5.0;
+/// Rounds after the planned ones, at most, when the error is still too large.
+const MOST_EXTRA_ROUNDS: usize = 3;
+/// Sensors whose rows are held at one time.
+const BATCH: usize = 20_000;
+
+/// The rms errors to aim for, as shares of each sensor's illuminance.
+#[derive(Clone, Copy, Debug)]
+pub struct Accuracy {
+    /// From the sensor's own hemicube and shadow rays.
+    pub sensors: f32,
+    /// From the patches.
+    pub patches: f32,
+}
+
+/// What the transport works on.
+#[derive(Clone, Copy)]
+pub struct Stage<'a> {
+    pub optics: &'a Optics,
+    pub emitters: &'a Emitters,
+    pub progress: &'a Progress,
+}
+
+/// Form factors that are good enough for some sensors, under light like that of the plan.
+pub struct Transport {
+    pub network: Network,
+    /// The network's light under the planned sources.
+    pub lit: Lit,
+    /// The rms error that the patches cause at the sensors, as a share.
+    pub patch_error: f32,
+    accuracy: Accuracy,
+    /// Errors count relative to at least this illuminance.
+    dim_lux: f32,
+    groups: Vec<Group>,
+    batch_count: usize,
+    next_batch: usize,
+    gathered: Option<Batch>,
+}
+
+impl Transport {
+    pub fn converge(stage: Stage, sources: Sources, sensors: &[Viewpoint], accuracy: Accuracy) -> Result<Self> {
+        let groups = sensors::group(stage, &sources, sensors, accuracy);
+        let network = Network::new(stage, sources);
+        let (lit, batch_count) = (Lit::default(), sensors.len().div_ceil(BATCH));
+        let mut transport =
+            Self { network, lit, patch_error: 0.0, accuracy, dim_lux: 0.0, groups, batch_count, next_batch: 0, gathered: None };
+
+        let growth = knob("GROWTH", GROWTH);
+        let mut density = growth.powi(-(knob("ROUNDS", 2.0) as i32));
+        while density < 0.99 {
+            transport.survey(stage, density)?;
+            density *= growth;
+        }
+        for extra in 0..=MOST_EXTRA_ROUNDS {
+            transport.survey(stage, density)?;
+            transport.network.draw_patches(stage, 0.0)?;
+            let batch = transport.gather_batch(stage, 0)?;
+            transport.patch_error = batch.change(&transport.lit, transport.dim_lux) / growth.sqrt();
+            transport.gathered = Some(batch);
+            if std::env::var("TRACE").is_ok() { eprintln!("patch error {}", transport.patch_error); }
+            if transport.patch_error <= knob("RETRY", 1.3) * accuracy.patches || extra == MOST_EXTRA_ROUNDS {
+                break;
+            }
+            density *= (transport.patch_error / accuracy.patches).powi(2).clamp(2.0, GROWTH);
+        }
+        Ok(transport)
+    }
+
+    /// The rows of some more of the sensors. They may reveal patches, which are then added to the network and lit.
+    pub fn next_batch(&mut self, stage: Stage) -> Result<Option<Batch>> {
+        self.next_batch += 1;
+        match self.gathered.take() {
+            None if self.next_batch <= self.batch_count => self.gather_batch(stage, self.next_batch - 1).map(Some),
+            first => Ok(first),
+        }
+    }
+
+    /// The rms error at the sensors of a batch, squared and summed.
+    pub fn squared_error(&self, batch: &Batch) -> f64 {
+        batch.squared_noise(self.dim_lux) + batch.len() as f64 * f64::from(self.patch_error).powi(2)
+    }
+}

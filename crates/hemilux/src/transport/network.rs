@@ -1,0 +1,233 @@
+//! The patches that have been seen, the points that they were seen at, and their rows of form factors.
+
+use std::ops::Range;
+
+use formfactor::{Gathered, Guide, Hemicube, Optics, Rows, Shadows, Sighting, Surroundings, Viewpoint, seed};
+use mesh::Patches;
+use rayon::prelude::*;
+use scene::Rgb;
+
+use super::{Beam, Lux, Sources, Stage};
+use crate::Result;
+
+/// Work is handed to threads in pieces of about this many tiles.
+const TILES_PER_TASK: f32 = 1000.0;
+/// What a hemicube has at the least.
+pub(super) const LEAST_TILES: f32 = 12.0;
+/// Until it is solved for, a surface is taken to be this much darker than the open sky.
+const FIRST_GUESS: f32 = 0.01;
+
+/// What is known of a patch.
+#[derive(Clone, Debug, Default)]
+pub(super) struct State {
+    /// Its viewpoints. There are none until it has been seen.
+    pub viewpoints: Range<usize>,
+    pub guide: Option<usize>,
+    /// The tiles that its next hemicube should have.
+    pub tiles: f32,
+    /// What its illuminance adds to the mean of the sensors' relative values.
+    pub importance: f32,
+    /// The mean over its viewpoints of the sun and the emitters.
+    pub direct: Lux,
+    /// The luminous exitance that it is expected to have.
+    pub exitance: f32,
+}
+
+pub struct Block {
+    pub patches: Vec<u32>,
+    pub rows: Rows,
+}
+
+/// A point where a patch was seen, weighted by how much the sensors depend on it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sample {
+    pub viewpoint: Viewpoint,
+    pub direct: Lux,
+    /// How much more than its weight an error here counts.
+    pub emphasis: f32,
+    pub share: f32,
+}
+
+impl mesh::patches::Sample for Sample {
+    fn point(&self) -> [f32; 3] {
+        self.viewpoint.position.into()
+    }
+
+    fn share(&self) -> f32 {
+        self.share
+    }
+}
+
+/// What the hemicubes of a block saw besides its rows.
+pub(super) struct Findings {
+    pub readings: Vec<formfactor::Reading>,
+    pub guides: Vec<Option<Box<Guide>>>,
+    pub sightings: Vec<Sighting>,
+}
+
+pub struct Network {
+    pub patches: Patches,
+    pub blocks: Vec<Block>,
+    /// The daylight that the work is planned for.
+    pub sources: Sources,
+    pub(super) states: Vec<State>,
+    pub(super) viewpoints: Vec<Viewpoint>,
+    pub(super) guides: Vec<Box<Guide>>,
+    /// For each block.
+    pub(super) findings: Vec<Findings>,
+    pub(super) round: usize,
+    /// Tiles for a newly seen patch, for each unit of importance.
+    pub(super) newcomer_tiles: f32,
+}
+
+impl Network {
+    pub(super) fn new(stage: Stage, sources: Sources) -> Self {
+        let patches = Patches::new(&stage.optics.model);
+        let states = vec![State::default(); patches.count()];
+        let (blocks, viewpoints, guides, findings) = Default::default();
+        Self { patches, blocks, sources, states, viewpoints, guides, findings, round: 0, newcomer_tiles: 0.0 }
+    }
+
+    /// The diffuse albedo of each patch, from that of each material.
+    pub fn albedo(&self, materials: &[scene::Material]) -> Vec<Rgb> {
+        let of_material: Vec<Rgb> = materials.iter().map(|material| material.finish.albedo()).collect();
+        (0..self.patches.count()).map(|patch| of_material[self.patches.material(patch)]).collect()
+    }
+
+    pub fn solver_blocks(&self) -> Vec<solver::Block<'_>> {
+        self.blocks.iter().map(|block| solver::Block { form_factors: &block.rows.patches, patches: &block.patches }).collect()
+    }
+
+    /// Adds what each patch gathers straight from these source columns.
+    pub fn add_from_sources<const K: usize>(&self, sources: &[[f32; K]], direct: &mut [[f32; K]]) {
+        let gathered: Vec<_> = self.blocks.par_iter().map(|block| solver::multiply(&block.rows.sources, sources)).collect();
+        for (&patch, lux) in self.blocks.iter().flat_map(|block| &block.patches).zip(gathered.iter().flatten()) {
+            direct[patch as usize].iter_mut().zip(lux).for_each(|(sum, lux)| *sum += lux);
+        }
+    }
+
+    /// The mean illuminance that a beam gives each patch.
+    pub(super) fn sun_on_patches(&self, optics: &Optics, sun: Option<Beam>) -> Vec<Rgb> {
+        let Some(sun) = sun else { return vec![Rgb::BLACK; self.states.len()] };
+        if Some(sun) == self.sources.sun {
+            return self.states.iter().map(|state| state.direct.daylight).collect();
+        }
+        let mean = |shadows: &mut Shadows, state: &State| {
+            let (viewpoints, mut sum) = (&self.viewpoints[state.viewpoints.clone()], Rgb::BLACK);
+            shadows.beam_on(viewpoints, |viewpoint| viewpoint, sun.toward, |number, share| sum += share * viewpoints[number].weight);
+            sum * (sun.lux / viewpoints.iter().map(|viewpoint| viewpoint.weight).sum::<f32>().max(f32::MIN_POSITIVE))
+        };
+        self.states.par_iter().map_init(|| Shadows::new(optics), mean).collect()
+    }
+
+    pub(super) fn surroundings<'a>(&'a self, optics: &'a Optics) -> Surroundings<'a> {
+        let sources: Vec<f32> = self.sources.sky.iter().copied().chain(optics.glow().map(Rgb::luminance)).collect();
+        let known = |patch: usize| Some(&self.states[patch]).filter(|state| !state.viewpoints.is_empty()).map(|state| state.exitance);
+        Surroundings::new(optics, &self.patches, &sources, known, FIRST_GUESS * self.sources.global_lux)
+    }
+
+    /// Replaces the rows of all patches that have been seen. Each tile reports sightings with these odds.
+    pub(super) fn draw_patches(&mut self, stage: Stage, sighting_odds: f32) -> Result<()> {
+        (self.blocks, self.findings, self.round) = (Vec::new(), Vec::new(), self.round + 1);
+        let seen = (0..self.states.len() as u32).filter(|&patch| !self.states[patch as usize].viewpoints.is_empty());
+        self.draw_onward(stage, seen.collect(), sighting_odds)
+    }
+
+    /// Adds rows for the patches that some receivers discovered, each with its importance.
+    pub(super) fn welcome(&mut self, stage: Stage, discoveries: Vec<Sighting>, sighting_odds: f32) -> Result<()> {
+        let newcomers = self.adopt(stage, discoveries);
+        self.draw_onward(stage, newcomers, sighting_odds)
+    }
+
+    /// Draws these patches, then those that they discover, until every patch that is seen has a row.
+    fn draw_onward(&mut self, stage: Stage, mut wave: Vec<u32>, sighting_odds: f32) -> Result<()> {
+        while !wave.is_empty() {
+            let (mut tiles, states) = (0.0, &self.states);
+            let ends_task = |&patch: &u32| {
+                tiles = if tiles >= TILES_PER_TASK { 0.0 } else { tiles } + states[patch as usize].tiles.max(4.0);
+                tiles >= TILES_PER_TASK
+            };
+            let tasks: Vec<&[u32]> = wave.split_inclusive(ends_task).collect();
+            let surroundings = self.surroundings(stage.optics);
+            stage.progress.expect(tasks.len());
+            let draw = |gatherer: &mut formfactor::Gatherer, task: &&[u32]| {
+                for &patch in *task {
+                    gatherer.draw(&self.hemicube(patch as usize, sighting_odds));
+                }
+                stage.progress.advance(1).map(|()| gatherer.take())
+            };
+            let drawn: Vec<Gathered> = tasks.par_iter().with_max_len(4).map_init(|| surroundings.gatherer(sighting_odds > 0.0), draw).collect::<Result<_>>()?;
+
+            let mut discoveries = Vec::new();
+            for (task, gathered) in tasks.into_iter().zip(drawn) {
+                discoveries.extend(gathered.weighted_discoveries(|row| self.states[task[row] as usize].importance));
+                let Gathered { rows, readings, guides, sightings, .. } = gathered;
+                self.blocks.push(Block { patches: task.to_vec(), rows });
+                self.findings.push(Findings { readings, guides, sightings });
+            }
+            wave = self.adopt(stage, discoveries);
+        }
+        Ok(())
+    }
+
+    fn hemicube(&self, patch: usize, sighting_odds: f32) -> Hemicube<'_> {
+        let state = &self.states[patch];
+        let guide = state.guide.map_or(Guide::even(), |guide| &self.guides[guide]);
+        Hemicube {
+            viewpoints: &self.viewpoints[state.viewpoints.clone()],
+            guide,
+            tiles: state.tiles,
+            // A patch that hardly matters has more tiles than it deserves, and need not report from all of them.
+            sighting_odds: sighting_odds * (state.tiles / if state.tiles < 4.0 { 1.0 } else { LEAST_TILES }).clamp(0.1, 1.0),
+            seed: seed([1, self.round, patch]),
+        }
+    }
+
+    /// Gives newly seen patches the points that they were seen at, and returns their numbers.
+    fn adopt(&mut self, stage: Stage, mut discoveries: Vec<Sighting>) -> Vec<u32> {
+        discoveries.par_sort_by_key(|discovery| discovery.patch);
+        let mut samples: Vec<Sample> = discoveries.iter().map(|discovery| Sample { viewpoint: discovery.viewpoint, ..Sample::default() }).collect();
+        self.light_samples(stage, &mut samples);
+        let (mut rest, mut newcomers) = (&samples[..], Vec::new());
+        for seen in discoveries.chunk_by(|a, b| a.patch == b.patch) {
+            let (patch, own) = (seen[0].patch as usize, rest.split_off(..seen.len()).unwrap_or_default());
+            let albedo = stage.optics.model.materials[self.patches.material(patch)].finish.albedo();
+            let (weight, direct) = weighted_mean(own);
+            let importance = weight * albedo.luminance();
+            self.states[patch] = State {
+                viewpoints: self.viewpoints.len()..self.viewpoints.len() + own.len(),
+                guide: None,
+                tiles: importance * self.newcomer_tiles,
+                importance,
+                direct,
+                exitance: (direct.total() * albedo).luminance() + FIRST_GUESS * self.sources.global_lux,
+            };
+            self.viewpoints.extend(own.iter().map(|sample| sample.viewpoint));
+            newcomers.push(patch as u32);
+        }
+        newcomers
+    }
+
+    /// Finds the direct light at each sample.
+    pub(super) fn light_samples(&self, stage: Stage, samples: &mut [Sample]) {
+        if self.sources.sun.is_none() && stage.emitters.is_empty() {
+            return;
+        }
+        let light = |shadows: &mut Shadows, (number, samples): (usize, &mut [Sample])| {
+            let viewpoints: Vec<Viewpoint> = samples.iter().map(|sample| sample.viewpoint).collect();
+            if let Some(sun) = self.sources.sun {
+                shadows.beam_on(&viewpoints, |viewpoint| viewpoint, sun.toward, |sample, share| samples[sample].direct.daylight = share * sun.lux);
+            }
+            let electric = stage.emitters.light(shadows, viewpoints.iter(), 1, seed([2, self.round, self.viewpoints.len() + number]));
+            samples.iter_mut().zip(electric).for_each(|(sample, lux)| sample.direct.electric = lux);
+        };
+        samples.par_chunks_mut(1024).enumerate().for_each_init(|| Shadows::new(stage.optics), light);
+    }
+}
+
+/// The sum of the samples' weights, and the mean of their direct light.
+pub(super) fn weighted_mean(samples: &[Sample]) -> (f32, Lux) {
+    let weight: f32 = samples.iter().map(|sample| sample.viewpoint.weight).sum();
+    let share = |sample: &Sample| sample.direct * (sample.viewpoint.weight / weight);
+    (weight, samples.iter().map(share).fold(Lux::default(), std::ops::Add::add))
+}

@@ -1,0 +1,194 @@
+//! Groups of sensors, and the hemicube of each sensor, refined until its noise is small enough.
+
+use formfactor::{Gathered, Gatherer, Guide, Hemicube, Rows, Shadows, Viewpoint, seed};
+use nalgebra::Vector3;
+use rayon::prelude::*;
+use scene::Rgb;
+use visibility::Ray;
+
+use super::network::LEAST_TILES;
+use super::{Accuracy, Lit, Lux, Sources, Stage, Transport, knob};
+use crate::Result;
+
+/// Sensors that face one way within a cube of this size, and see each other, see much the same.
+const GROUP_M: f32 = 1.6;
+/// Noise falls as this power of the number of tiles: between 0.5 for random samples and 0.75 for clean edges.
+const NOISE_EXPONENT: f32 = 0.65;
+const MOST_TILES: f32 = 200_000.0;
+/// Sensors that are drawn, and if need be drawn again, together.
+const SENSORS_PER_TASK: usize = 32;
+
+/// Neighbouring sensors that share a scout.
+pub(super) struct Group {
+    sensors: Vec<u32>,
+    pub viewpoints: Vec<Viewpoint>,
+    direct: Vec<Lux>,
+    direct_noise_lux: f32,
+    pub least_direct_lux: f32,
+    /// What the scout found: its illuminance, its noise, and where its light comes from.
+    pub lux: f32,
+    pub emphasis: f32,
+    pub scouted_tiles: f32,
+    pub scouted_noise_lux: f32,
+    pub guide: Option<Box<Guide>>,
+}
+
+impl Group {
+    pub fn guide(&self) -> &Guide {
+        self.guide.as_deref().unwrap_or(Guide::even())
+    }
+}
+
+pub(super) fn group(stage: Stage, sources: &Sources, sensors: &[Viewpoint], accuracy: Accuracy) -> Vec<Group> {
+    let size = knob("GROUP", GROUP_M);
+    let key = |&sensor: &u32| {
+        let Viewpoint { position, normal, .. } = sensors[sensor as usize];
+        (<[i32; 3]>::from(position.map(|c| (c / size).floor() as i32)), <[i8; 3]>::from(normal.map(|c| (1.4 * c).round() as i8)))
+    };
+    let mut order: Vec<u32> = (0..sensors.len() as u32).collect();
+    order.par_sort_by_cached_key(key);
+    let cells: Vec<&[u32]> = order.chunk_by(|a, b| key(a) == key(b)).collect();
+    let groups_in = |shadows: &mut Shadows, cell: &&[u32]| {
+        let to_group = |members: Vec<u32>| {
+            let viewpoints: Vec<Viewpoint> = members.iter().map(|&sensor| sensors[sensor as usize]).collect();
+            let (electric, direct_noise_lux) = electric_light(stage, shadows, &viewpoints, accuracy.sensors, members[0] as usize);
+            let lux = |(viewpoint, electric)| Lux { daylight: sources.sun_at(shadows, viewpoint), electric };
+            let direct: Vec<Lux> = viewpoints.iter().zip(electric).map(lux).collect();
+            let least_direct_lux = direct.iter().map(|lux| lux.total().luminance()).fold(f32::MAX, f32::min);
+            Group { sensors: members, viewpoints, direct, direct_noise_lux, least_direct_lux, lux: 0.0, emphasis: 1.0, scouted_tiles: 0.0, scouted_noise_lux: 0.0, guide: None }
+        };
+        in_sight_of_each_other(stage, sensors, cell).into_iter().map(to_group).collect::<Vec<_>>()
+    };
+    cells.par_iter().map_init(|| Shadows::new(stage.optics), groups_in).flatten_iter().collect()
+}
+
+/// The emitters' light at some neighbouring sensors, and its rms noise. Rays are added until that is within `goal`.
+fn electric_light(stage: Stage, shadows: &mut Shadows, viewpoints: &[Viewpoint], goal: f32, name: usize) -> (Vec<Rgb>, f32) {
+    let mut rays = (0.5 / goal) as usize;
+    loop {
+        let [first, second] = [0, 1].map(|half| stage.emitters.light(shadows, viewpoints.iter(), rays, seed([5, rays + half, name])));
+        let lux: Vec<Rgb> = first.iter().zip(&second).map(|(&first, &second)| (first + second) * 0.5).collect();
+        let mean = |values: &mut dyn Iterator<Item = f32>| values.sum::<f32>() / lux.len() as f32;
+        let noise_lux = mean(&mut lux.iter().zip(first).map(|(both, one)| (both.luminance() - one.luminance()).powi(2))).sqrt();
+        if noise_lux <= 0.6 * goal * mean(&mut lux.iter().map(|lux| lux.luminance())) || rays as f32 > 30.0 / goal {
+            return (lux, noise_lux);
+        }
+        rays *= 4;
+    }
+}
+
+/// Parts sensors that a wall stands between, so that a dim room is not judged by the bright one next door.
+fn in_sight_of_each_other(stage: Stage, sensors: &[Viewpoint], cell: &[u32]) -> Vec<Vec<u32>> {
+    const MOST_PARTS: usize = 6;
+    let eye = |sensor: u32| -> Vector3<f64> { (sensors[sensor as usize].position + sensors[sensor as usize].normal * 0.01).cast() };
+    let (mut parts, mut rest) = (Vec::new(), cell.to_vec());
+    while rest.len() > 1 && parts.len() + 1 < MOST_PARTS {
+        let leader = rest[rest.len() / 2];
+        let rays: Vec<Ray> = rest.iter().map(|&sensor| Ray::between(eye(leader).into(), eye(sensor).into())).collect();
+        let mut hits = stage.optics.model.tracer.cast(&rays).into_iter();
+        let (seen, hidden) = rest.iter().partition(|_| hits.next().flatten().is_none());
+        parts.push(seen);
+        rest = hidden;
+    }
+    parts.extend(Some(rest).filter(|rest| !rest.is_empty()));
+    parts
+}
+
+/// Some sensors' rows.
+pub struct Part {
+    pub sensors: Vec<u32>,
+    pub rows: Rows,
+    /// From the planned sun and the emitters.
+    pub direct: Vec<Lux>,
+    readings: Vec<formfactor::Reading>,
+}
+
+pub struct Batch {
+    pub parts: Vec<Part>,
+}
+
+impl Batch {
+    pub fn len(&self) -> usize {
+        self.parts.iter().map(|part| part.sensors.len()).sum()
+    }
+
+    /// The rms change of the sensors' values from what the last round expected, as a share.
+    pub(super) fn change(&self, lit: &Lit, dim_lux: f32) -> f32 {
+        let squares = |part: &Part| {
+            let change = |((gathered, reading), direct): ((Lux, &formfactor::Reading), &Lux)| {
+                (gathered.total().luminance() - reading.lux) / (gathered + *direct).total().luminance().max(dim_lux)
+            };
+            lit.gathered_by(&part.rows).into_iter().zip(&part.readings).zip(&part.direct).map(change).map(|change| change * change).sum()
+        };
+        (self.parts.par_iter().map(squares).collect::<Vec<f32>>().iter().sum::<f32>() / self.len() as f32).sqrt()
+    }
+
+    pub(super) fn squared_noise(&self, dim_lux: f32) -> f64 {
+        let sensors = self.parts.iter().flat_map(|part| part.readings.iter().zip(&part.direct));
+        let noise = sensors.map(|(reading, direct)| reading.noise_lux / (reading.lux + direct.total().luminance()).max(dim_lux));
+        noise.map(|noise| f64::from(noise).powi(2)).sum()
+    }
+}
+
+impl Transport {
+    /// Draws one batch, which has sensors from all over the model, and lights the network.
+    pub(super) fn gather_batch(&mut self, stage: Stage, batch: usize) -> Result<Batch> {
+        let t0 = std::time::Instant::now();
+        stage.progress.begin("sensors")?;
+        let tasks = self.groups.iter().flat_map(|group| (0..group.sensors.len()).step_by(SENSORS_PER_TASK).map(move |first| (group, first)));
+        let tasks: Vec<(&Group, usize)> = tasks.skip(batch).step_by(self.batch_count).collect();
+        let surroundings = self.network.surroundings(stage.optics);
+        stage.progress.expect(tasks.len());
+        let draw = |gatherer: &mut Gatherer, &(group, first): &(&Group, usize)| {
+            let members = first..group.sensors.len().min(first + SENSORS_PER_TASK);
+            let mut gathered = self.draw_sensors(gatherer, group, members.clone());
+            gathered.readings.iter_mut().for_each(|reading| reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux));
+            let discoveries: Vec<_> = gathered.weighted_discoveries(|_| group.lux.max(self.dim_lux).recip()).collect();
+            let (sensors, direct) = (group.sensors[members.clone()].to_vec(), group.direct[members].to_vec());
+            stage.progress.advance(1).map(|()| (Part { sensors, rows: gathered.rows, direct, readings: gathered.readings }, discoveries))
+        };
+        let drawn = tasks.par_iter().with_max_len(4).map_init(|| surroundings.gatherer(false), draw).collect::<Result<Vec<_>>>()?;
+        let (parts, discoveries): (Vec<Part>, Vec<_>) = drawn.into_iter().unzip();
+        let t1 = t0.elapsed();
+
+        stage.progress.begin("solving")?;
+        self.network.newcomer_tiles = 0.0;
+        self.network.welcome(stage, discoveries.concat(), 0.0)?;
+        let albedo = self.network.albedo(&stage.optics.model.materials);
+        self.lit.solve(stage, &self.network, &self.network.sources, &albedo, self.tolerance())?;
+        if std::env::var("TRACE").is_ok() {
+            let n = &self.network;
+            eprintln!("final rows {} tiles {} nnz {} + {}; sensor tiles {} nnz {} in {t1:?}; solve {:?} sweeps {}", n.blocks.iter().map(|b| b.patches.len()).sum::<usize>(), n.findings.iter().flat_map(|f| &f.readings).map(|r| r.tiles).sum::<usize>(), n.blocks.iter().map(|b| b.rows.patches.nnz()).sum::<usize>(), n.blocks.iter().map(|b| b.rows.sources.nnz()).sum::<usize>(), parts.iter().flat_map(|p| &p.readings).map(|r| r.tiles).sum::<usize>(), parts.iter().map(|p| p.rows.patches.nnz()).sum::<usize>(), t0.elapsed() - t1, self.lit.convergence.sweeps);
+        }
+        Ok(Batch { parts })
+    }
+
+    /// The error that the iteration may leave in any patch: negligible beside that of the form factors.
+    pub fn tolerance(&self) -> f32 {
+        self.accuracy.patches / 5.0
+    }
+
+    /// Each sensor's tiles follow from the noise of those before it, never from its own, which would bias it.
+    fn draw_sensors(&self, gatherer: &mut Gatherer, group: &Group, members: std::ops::Range<usize>) -> Gathered {
+        let goal = self.accuracy.sensors;
+        // The relative variance that one tile would give, as a running mean.
+        let roughness = |noise: f32, tiles: f32| (noise * tiles.max(LEAST_TILES).powf(NOISE_EXPONENT)).powi(2);
+        let mut expected = roughness(group.scouted_noise_lux / group.lux.max(self.dim_lux), group.scouted_tiles);
+        for attempt in 0.. {
+            let (mut sum, mut variance) = (expected, 0.0);
+            for (drawn, member) in members.clone().enumerate() {
+                let tiles = (sum / (drawn + 1) as f32 / (goal * goal)).powf(0.5 / NOISE_EXPONENT).clamp(LEAST_TILES, MOST_TILES);
+                let (viewpoints, seed) = (&group.viewpoints[member..=member], seed([6, attempt, group.sensors[member] as usize]));
+                let reading = gatherer.draw(&Hemicube { viewpoints, guide: group.guide(), tiles, sighting_odds: 0.0, seed });
+                let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(self.dim_lux);
+                (sum, variance) = (sum + roughness(noise, tiles), variance + noise * noise / members.len() as f32);
+            }
+            let gathered = gatherer.take();
+            if variance <= (1.6 * goal).powi(2) || attempt == 3 {
+                return gathered;
+            }
+            expected = 1.5 * sum / (members.len() + 1) as f32;
+        }
+        unreachable!("the fourth attempt is always taken")
+    }
+}

@@ -1,0 +1,196 @@
+//! One round of the survey: it finds out where light and importance are, and plans the next round.
+
+use formfactor::{Gathered, Hemicube, Sighting, seed};
+use rayon::prelude::*;
+use scene::Rgb;
+
+use super::network::{LEAST_TILES, Sample, State, weighted_mean};
+use super::{Stage, Transport, knob};
+use crate::Result;
+
+/// This many groups of sensors draw on much the same patches, and so share their error.
+const GROUPS_PER_REGION: f32 = 6.0;
+/// An error that all sensors share counts this many times over in the variance, since it does not average out.
+const COMMON_ERROR_WEIGHT: f32 = 12.0;
+/// The noise of a patch's tile, as a share of the light that it carries.
+const TILE_NOISE: f32 = 0.25;
+/// Patches are halved until each deserves about this many tiles.
+const TILES_PER_PATCH: f32 = 32.0;
+/// Tiles for the scouts in the first round, and for the patches that they discover.
+const FIRST_TILES: f32 = 800.0;
+/// The survey's solutions only steer.
+const TOLERANCE: f32 = 0.1;
+
+/// How much more an error counts in a patch that a sensor sees from so near that few others see it.
+fn emphasis(distance_m: f32) -> f32 {
+    (0.6 / distance_m).powi(2).clamp(1.0, 30.0)
+}
+
+impl Transport {
+    /// Draws a round, and plans the next at this share of the full density of tiles.
+    pub(super) fn survey(&mut self, stage: Stage, density: f32) -> Result<()> {
+        stage.progress.begin("surveying")?;
+        let t0 = std::time::Instant::now();
+        let is_first = self.network.round == 0;
+        let sighting_odds = knob("ODDS", 1.0);
+        self.network.newcomer_tiles = if is_first { FIRST_TILES.max(LEAST_TILES * self.groups.len() as f32) } else { 0.0 };
+        self.network.draw_patches(stage, sighting_odds)?;
+        let scouted = self.scout(stage, density, sighting_odds)?;
+        let t1 = t0.elapsed();
+
+        let albedo = self.network.albedo(&stage.optics.model.materials);
+        self.lit.solve(stage, &self.network, &self.network.sources, &albedo, TOLERANCE)?;
+        let scout_weights = self.weigh_scouts(&scouted, &albedo);
+        let luminous_albedo: Vec<f32> = albedo.iter().map(|albedo| albedo.luminance()).collect();
+        let measured: Vec<_> = scouted.iter().zip(&scout_weights).map(|(scout, &weight)| (&scout.rows.patches, weight)).collect();
+        let importance = solver::importance(&self.network.solver_blocks(), &luminous_albedo, &measured);
+        let t2 = t0.elapsed();
+
+        let (mut samples, ends) = self.sorted_sightings(&scouted, &scout_weights, &importance);
+        self.network.light_samples(stage, &mut samples);
+        let t3 = t0.elapsed();
+        if std::env::var("TRACE").is_ok() {
+            let n = &self.network;
+            eprintln!("round {} rows {} of {} tiles {} nnz {} scouts {} tiles {} samples {} sweeps {} draw {t1:?} solve {:?} samples {:?}", n.round, n.blocks.iter().map(|b| b.patches.len()).sum::<usize>(), n.patches.count(), n.findings.iter().flat_map(|f| &f.readings).map(|r| r.tiles).sum::<usize>(), n.blocks.iter().map(|b| b.rows.patches.nnz()).sum::<usize>(), scouted.len(), scouted.iter().map(|s| s.readings[0].tiles).sum::<usize>(), samples.len(), self.lit.convergence.sweeps, t2 - t1, t3 - t2);
+        }
+        if std::env::var("TRACE").is_ok() { eprintln!("   S {}", (0..importance.len()).map(|p| importance[p] * self.lit.on_patch(p).luminance()).sum::<f32>()); }
+        self.refine(samples, &ends, &importance, &albedo, density);
+        if std::env::var("TRACE").is_ok() { eprintln!("   refine {:?}", t0.elapsed() - t3); }
+        for (group, mut scout) in self.groups.iter_mut().zip(scouted) {
+            group.guide = scout.guides.pop().flatten();
+            group.scouted_noise_lux = scout.readings[0].noise_lux;
+        }
+        Ok(())
+    }
+
+    /// Draws one hemicube for each group of sensors, spread over its members.
+    fn scout(&mut self, stage: Stage, density: f32, sighting_odds: f32) -> Result<Vec<Gathered>> {
+        // The first bounce carries the most light, so the scouts draw as much as the patches that they see.
+        let patch_tiles: f32 = self.network.states.iter().map(|state| state.tiles).sum();
+        let share = (knob("SCOUT", 0.5) * patch_tiles).max(FIRST_TILES) / self.groups.len() as f32;
+        // The last of them guides the sensors, and must not miss a small window.
+        let tiles = if density > 0.99 { share.max(knob("SCOUTMIN", 2.0) / self.accuracy.sensors) } else { share.max(LEAST_TILES) };
+        let (surroundings, round) = (self.network.surroundings(stage.optics), self.network.round);
+        let draw = |gatherer: &mut formfactor::Gatherer, (number, group): (usize, &mut super::Group)| {
+            let share = share * group.emphasis;
+            let tiles = tiles.max(share);
+            let (viewpoints, guide, sighting_odds) = (&group.viewpoints[..], group.guide(), sighting_odds * share / tiles);
+            gatherer.draw(&Hemicube { viewpoints, guide, tiles, sighting_odds, seed: seed([3, round, number]) });
+            group.scouted_tiles = tiles;
+            stage.progress.advance(0).map(|()| gatherer.take())
+        };
+        let groups = self.groups.par_iter_mut().enumerate();
+        let scouted: Vec<Gathered> = groups.map_init(|| surroundings.gatherer(true), draw).collect::<Result<_>>()?;
+
+        let each = (self.groups.len() as f32).recip();
+        let weight = |group: &super::Group| if round == 1 { each } else { each / group.lux.max(self.dim_lux) };
+        let discoveries = scouted.iter().zip(&self.groups).flat_map(|(scout, group)| scout.weighted_discoveries(|_| weight(group)));
+        self.network.welcome(stage, discoveries.collect(), sighting_odds)?;
+        Ok(scouted)
+    }
+
+    /// Notes the light at each scout, and returns the weight of its row in the sensors' mean relative value.
+    fn weigh_scouts(&mut self, scouted: &[Gathered], albedo: &[Rgb]) -> Vec<f32> {
+        let lit = &self.lit;
+        self.groups.par_iter_mut().zip(scouted).for_each(|(group, scout)| {
+            group.lux = lit.gathered_by(&scout.rows)[0].total().luminance() + group.least_direct_lux;
+            let extra = |seen: &Sighting| {
+                let patch = seen.patch as usize;
+                (emphasis(seen.distance_m) - 1.0) * seen.viewpoint.weight * (lit.on_patch(patch) * albedo[patch]).luminance()
+            };
+            group.emphasis = 1.0 + (scout.sightings.iter().map(extra).sum::<f32>() / group.lux.max(f32::MIN_POSITIVE)).min(4.0);
+        });
+        let count = self.groups.len() as f32;
+        let mean_lux = self.groups.iter().map(|group| group.lux).sum::<f32>() / count;
+        self.dim_lux = (0.005 * mean_lux).max(5e-4 * self.network.sources.global_lux.min(20.0 * mean_lux)).max(1e-9);
+        self.groups.iter().map(|group| (count * group.lux.max(self.dim_lux)).recip()).collect()
+    }
+
+    /// The round's sightings in the order of their patches, and where each patch's end.
+    fn sorted_sightings(&self, scouted: &[Gathered], scout_weights: &[f32], importance: &[f32]) -> (Vec<Sample>, Vec<usize>) {
+        let mut runs: Vec<(&[Sighting], f32, bool)> = scouted.iter().zip(scout_weights).map(|(scout, &weight)| (&scout.sightings[..], weight, true)).collect();
+        for (block, findings) in self.network.blocks.iter().zip(&self.network.findings) {
+            let mut start = 0;
+            for (&patch, reading) in block.patches.iter().zip(&findings.readings) {
+                let sightings = &findings.sightings[std::mem::replace(&mut start, reading.sightings_end)..reading.sightings_end];
+                runs.extend(Some((sightings, importance[patch as usize], false)).filter(|run| run.1 > 1e-25));
+            }
+        }
+        let mut places = vec![0; self.network.states.len()];
+        runs.iter().flat_map(|run| run.0).for_each(|sighting| places[sighting.patch as usize] += 1);
+        let mut total = 0;
+        places.iter_mut().for_each(|place| (*place, total) = (total, total + *place));
+        let mut samples = vec![Sample::default(); total];
+        for (sightings, importance, is_scout) in runs {
+            for Sighting { viewpoint, patch, distance_m } in sightings {
+                let weight = (viewpoint.weight * importance).max(f32::MIN_POSITIVE);
+                let sample = &mut samples[places[*patch as usize]];
+                sample.viewpoint = formfactor::Viewpoint { weight, ..*viewpoint };
+                sample.emphasis = if is_scout { emphasis(*distance_m) } else { 1.0 };
+                places[*patch as usize] += 1;
+            }
+        }
+        (samples, places)
+    }
+
+    /// Halves patches, and gives each its viewpoints, its guide and its tiles for the next round.
+    fn refine(&mut self, mut samples: Vec<Sample>, ends: &[usize], importance: &[f32], albedo: &[Rgb], density: f32) {
+        let network = &mut self.network;
+        network.guides.clear();
+        for (block, findings) in network.blocks.iter().zip(std::mem::take(&mut network.findings)) {
+            for (&patch, guide) in block.patches.iter().zip(findings.guides) {
+                network.states[patch as usize].guide = guide.is_some().then_some(network.guides.len());
+                network.guides.extend(guide);
+            }
+        }
+        network.blocks.clear();
+        // The variance of the sensors' mean, scaled up to that of their rms and of the error that they share.
+        let variance_factor = knob("COMMON", COMMON_ERROR_WEIGHT) + self.groups.len() as f32 / knob("REGION", GROUPS_PER_REGION);
+        let indirect = |patch: usize| (self.lit.on_patch(patch).luminance() - network.states[patch].direct.total().luminance()).max(0.0);
+        let indirect_lux: Vec<f32> = (0..importance.len()).map(indirect).collect();
+        // Tiles that carry equal parts of this sum give the least variance for their number.
+        let carried = |patch: usize| importance[patch] * network.states[patch].guide.map_or(0.0, |guide| network.guides[guide].total()).max(indirect_lux[patch]);
+        let carried: Vec<f32> = (0..importance.len()).map(carried).collect();
+        let tiles_per_unit = density * variance_factor * carried.iter().sum::<f32>().clamp(0.3, knob("SMAX", 2.5)) * (knob("NOISE", TILE_NOISE) / self.accuracy.patches).powi(2);
+
+        let (mut rest, mut start) = (&mut samples[..], 0);
+        let mut by_patch: Vec<&mut [Sample]> = ends.iter().map(|&end| rest.split_off_mut(..end - std::mem::replace(&mut start, end)).unwrap_or_default()).collect();
+        let per_patch = knob("PERPATCH", TILES_PER_PATCH);
+        let weigh = |(patch, samples): (usize, &mut &mut [Sample])| {
+            let weight: f32 = samples.iter().map(|sample| sample.viewpoint.weight).sum();
+            for sample in samples.iter_mut() {
+                let lux = indirect_lux[patch] + sample.direct.total().luminance();
+                sample.share = sample.emphasis * sample.viewpoint.weight / weight * importance[patch] * lux * tiles_per_unit / per_patch;
+            }
+            weight
+        };
+        let weights: Vec<f32> = by_patch.par_iter_mut().enumerate().map(weigh).collect();
+        let origins = network.patches.refine(&mut by_patch);
+
+        let mut viewpoints = Vec::with_capacity(ends.last().map_or(0, |total| total + total / 8));
+        let next_state = |(parent, range): &(usize, std::ops::Range<usize>)| {
+            let (parent, own, first) = (*parent, &by_patch[*parent][range.clone()], viewpoints.len());
+            let old = &network.states[parent];
+            let (part, emphasis, direct) = if own.is_empty() {
+                viewpoints.extend_from_slice(&network.viewpoints[old.viewpoints.clone()]);
+                (1.0, 1.0, old.direct)
+            } else {
+                viewpoints.extend(own.iter().map(|sample| sample.viewpoint));
+                let (weight, direct) = weighted_mean(own);
+                let emphasised: f32 = own.iter().map(|sample| sample.emphasis * sample.viewpoint.weight).sum();
+                (weight / weights[parent], emphasised / weight, direct)
+            };
+            State {
+                viewpoints: first..viewpoints.len(),
+                guide: old.guide,
+                tiles: part * emphasis * carried[parent] * tiles_per_unit,
+                importance: part * importance[parent],
+                direct,
+                exitance: ((direct.total() + self.lit.on_patch(parent).hue() * indirect_lux[parent]) * albedo[parent]).luminance(),
+            }
+        };
+        network.states = origins.iter().map(next_state).collect();
+        network.viewpoints = viewpoints;
+        self.lit.inherit(origins.iter().map(|origin| origin.0));
+    }
+}
