@@ -2,13 +2,17 @@
 
 mod mtl;
 mod obj;
+mod photometry;
 mod sensors;
 mod text;
+mod weather;
 
 use std::path::{Path, PathBuf};
 
 pub use mtl::MtlMaterial;
-pub use obj::{Import, MOST_TRIANGLES, Part, read_obj};
+pub use obj::{Import, MOST_TRIANGLES, Part, companions, read_obj};
+pub use photometry::{read_photometry, tilt_file};
+pub use weather::{Hour, Weather, read_schedule, read_weather};
 pub use sensors::{MOST_SENSORS, SensorRow, read_sensors};
 pub use text::read_text;
 

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use obj::raw::material::{Material, MtlColor, parse_mtl};
 use rayon::prelude::*;
-use scene::Rgb;
+use scene::{Look, Rgb, Texture};
 
 use crate::Error;
 use crate::text::{locate, number, read_text, statements, words};
+
+const MAPS: [&str; 3] = ["map_kd", "map_ke", "map_ks"];
 
 /// A material as its library states it, before any rule of ours is applied.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,8 +22,11 @@ pub struct MtlMaterial {
     pub dissolve: Option<f32>,
     /// One less `Tr`.
     pub opacity: Option<f32>,
-    /// The image of `map_Kd`, and its mean in linear colour.
-    pub diffuse_map: Option<(PathBuf, Rgb)>,
+    /// `Ks` and `Ns`.
+    pub specular: Option<Rgb>,
+    pub exponent: Option<f32>,
+    /// The rest, which needs no rules.
+    pub look: Look,
 }
 
 /// Reads a library, and notes the textures that it found and missed.
@@ -40,12 +45,17 @@ pub fn read_mtl(path: &Path, found: &mut Vec<PathBuf>, missing: &mut Vec<String>
             "ke" => material.emissive = colour(parse("Ke")?.emissive),
             "d" => material.dissolve = parse("d")?.dissolve,
             "tr" => material.opacity = parse("Tr")?.dissolve,
-            "map_kd" if !rest.is_empty() => textures.push((materials.len() - 1, texture_name(rest).to_owned())),
+            // These only show in pictures, so a bad one is passed over.
+            "ka" => material.look.ambient = parse("Ka").ok().and_then(|parsed| colour(parsed.ambient)),
+            "ks" => material.specular = parse("Ks").ok().and_then(|parsed| colour(parsed.specular)),
+            "ns" => material.exponent = parse("Ns").ok().and_then(|parsed| parsed.specular_exponent),
+            "ni" => material.look.refractive_index = parse("Ni").ok().and_then(|parsed| parsed.optical_density),
+            map if MAPS.contains(&map) && !rest.is_empty() => textures.push((materials.len() - 1, keyword, texture(rest))),
             _ => {}
         }
     }
 
-    let mut names: Vec<&String> = textures.iter().map(|(_, name)| name).collect();
+    let mut names: Vec<&String> = textures.iter().map(|(.., (name, _))| name).collect();
     names.sort_unstable();
     names.dedup();
     let read = |name: &&String| {
@@ -59,10 +69,24 @@ pub fn read_mtl(path: &Path, found: &mut Vec<PathBuf>, missing: &mut Vec<String>
             None => missing.push((*name).clone()),
         }
     }
-    for (material, name) in &textures {
-        materials[*material].1.diffuse_map = names.binary_search(&name).ok().and_then(|place| images[place].clone());
+    for (material, keyword, (name, [scale, offset])) in &textures {
+        let image = names.binary_search(&name).ok().and_then(|place| images[place].clone());
+        let look = &mut materials[*material].1.look;
+        let map = match keyword.as_str() {
+            "map_kd" => &mut look.colour_map,
+            "map_ke" => &mut look.emission_map,
+            _ => &mut look.gloss_map,
+        };
+        *map = image.map(|(file, mean)| Texture { file, mean, scale: *scale, offset: *offset });
     }
     Ok(materials)
+}
+
+/// The textures that a library would be read with.
+pub fn textures_of(library: &Path) -> Vec<PathBuf> {
+    let text = read_text(library).unwrap_or_default();
+    let maps = statements(&text).filter(|statement| MAPS.contains(&statement.parts().0.to_ascii_lowercase().as_str()));
+    maps.filter_map(|statement| locate(library.parent()?, &texture(statement.parts().1).0)).collect()
 }
 
 /// One statement at a time, so that an error has its line and names stay as they were written.
@@ -87,27 +111,27 @@ fn parse_statement(key: &str, values: &str) -> Result<Material, String> {
 }
 
 fn colour(stated: Option<MtlColor>) -> Option<Rgb> {
-    const XYZ_TO_RGB: [[f32; 3]; 3] = [[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]];
     match stated? {
         MtlColor::Rgb(r, g, b) => Some(Rgb([r, g, b])),
-        MtlColor::Xyz(x, y, z) => Some(Rgb(XYZ_TO_RGB.map(|[a, b, c]| (a * x + b * y + c * z).max(0.0)))),
+        MtlColor::Xyz(x, y, z) => Some(Rgb::from_xyz([x, y, z])),
         MtlColor::Spectral(..) => None,
     }
 }
 
-/// What is left of a texture statement after its options.
-fn texture_name(mut rest: &str) -> &str {
-    let split = |text: &'_ str| text.find(char::is_whitespace).map(|end| (end, text.len() - text[end..].trim_start().len()));
-    while let Some((end, next)) = split(rest).filter(|_| rest.starts_with('-')) {
-        let takes_numbers = ["-o", "-s", "-t", "-mm"].contains(&&rest[..end]);
-        rest = &rest[next..];
-        for argument in 0..if takes_numbers { 3 } else { 1 } {
-            if let Some((_, next)) = split(rest).filter(|(end, _)| argument == 0 || number(&rest[..*end]).is_ok()) {
-                rest = &rest[next..];
+/// The file that a texture statement names after its options, and its scale and offset.
+fn texture(mut rest: &str) -> (String, [[f32; 2]; 2]) {
+    let mut placement = [[1.0; 2], [0.0; 2]];
+    while let Some((option, after)) = rest.split_once(char::is_whitespace).filter(|_| rest.starts_with('-')) {
+        rest = after.trim_start();
+        for argument in 0..if ["-o", "-s", "-t", "-mm"].contains(&option) { 3 } else { 1 } {
+            let Some((word, after)) = rest.split_once(char::is_whitespace).filter(|(word, _)| argument == 0 || number(word).is_ok()) else { break };
+            rest = after.trim_start();
+            if let (Some(which), Ok(value), 0..2) = (["-s", "-o"].iter().position(|known| *known == option), number(word), argument) {
+                placement[which][argument] = value as f32;
             }
         }
     }
-    rest
+    (rest.to_owned(), placement)
 }
 
 fn mean_colour(file: &Path) -> Option<Rgb> {
@@ -127,8 +151,9 @@ mod tests {
 
     #[test]
     fn texture_options_are_not_part_of_the_name() {
-        assert_eq!(texture_name("-s 1 2 -clamp on -mm 0.1 0.3 -o 1 oak floor 2.png"), "oak floor 2.png");
-        assert_eq!(texture_name("-bm 2 1.png"), "1.png");
-        assert_eq!(texture_name("-odd.png"), "-odd.png");
+        let placed = ("oak floor 2.png".to_owned(), [[3.0, 2.0], [0.5, 0.0]]);
+        assert_eq!(texture("-s 3 2 -clamp on -mm 0.1 0.3 -o 0.5 oak floor 2.png"), placed);
+        assert_eq!(texture("-bm 2 1.png").0, "1.png");
+        assert_eq!(texture("-odd.png").0, "-odd.png");
     }
 }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use scene::{Point, Polygons};
+use scene::{Attribute, Point, Polygons};
 
-use crate::mtl::{MtlMaterial, read_mtl};
+use crate::mtl::{MtlMaterial, read_mtl, textures_of};
 use crate::text::{Statement, lines, locate, number, quoted, read_text, statements, words};
 use crate::Error;
 
@@ -24,6 +24,7 @@ pub struct Part {
     pub group: String,
     /// The name after `usemtl`; empty if there was none.
     pub material: String,
+    pub smoothing: Option<u32>,
 }
 
 /// One or more OBJ files, in their own coordinates.
@@ -59,7 +60,8 @@ pub fn read_obj(paths: &[PathBuf]) -> Result<Import, Error> {
 #[derive(Clone, Copy, Default)]
 struct Counts {
     lines: usize,
-    vertices: usize,
+    /// Of vertices, texture coordinates and normals.
+    lists: [usize; 3],
     faces: usize,
 }
 
@@ -69,12 +71,15 @@ enum Change {
     Group(String),
     Material(String),
     Library(String),
+    Smoothing(String),
 }
 
 #[derive(Default)]
 struct Chunk {
     vertices: Vec<Point>,
     corners: Vec<u32>,
+    /// Texture coordinates, then normals.
+    attributes: [Attribute; 2],
     ends: Vec<u32>,
     /// With the number of the chunk's polygons that come before each.
     changes: Vec<(usize, Change)>,
@@ -86,21 +91,22 @@ impl Import {
         let texts = chunks(text);
         let mut total = Counts::default();
         let running = |counts: Counts| {
-            let sum = Counts { lines: total.lines + counts.lines, vertices: total.vertices + counts.vertices, faces: total.faces + counts.faces };
+            let sum = Counts { lines: total.lines + counts.lines, lists: [0, 1, 2].map(|k| total.lists[k] + counts.lists[k]), faces: total.faces + counts.faces };
             std::mem::replace(&mut total, sum)
         };
         let before: Vec<Counts> = texts.par_iter().map(|text| count(text)).collect::<Vec<_>>().into_iter().map(running).collect();
         let too_many = || Error::in_file(path, format!("the model has more than the limit of {MOST_TRIANGLES} triangles"));
-        if self.triangles + total.faces > MOST_TRIANGLES || self.polygons.vertices.len() + total.vertices > 3 * MOST_TRIANGLES {
+        if self.triangles + total.faces > MOST_TRIANGLES || self.polygons.vertices.len() + total.lists[0] > 3 * MOST_TRIANGLES {
             return Err(too_many());
         }
 
-        let first_vertex = self.polygons.vertices.len();
+        let firsts = [self.polygons.vertices.len(), self.polygons.texture_coordinates.values.len(), self.polygons.normals.values.len()];
         let parse = |(text, before): (&&str, Counts)| {
             let mut chunk = Chunk::default();
             for statement in statements(text) {
-                let numbering = Numbering { first: first_vertex, so_far: before.vertices + chunk.vertices.len(), total: total.vertices };
-                chunk.read(&statement, numbering).map_err(|cause| Error::at_line(path, before.lines + statement.line, cause))?;
+                let own = [chunk.vertices.len(), chunk.attributes[0].values.len(), chunk.attributes[1].values.len()];
+                let numbering = [0, 1, 2].map(|k| Numbering { first: firsts[k], so_far: before.lists[k] + own[k], total: total.lists[k] });
+                chunk.read(&statement, &numbering).map_err(|cause| Error::at_line(path, before.lines + statement.line, cause))?;
             }
             Ok(chunk)
         };
@@ -126,6 +132,13 @@ impl Import {
         polygons.corners.reserve(chunks.iter().map(|chunk| chunk.corners.len()).sum());
         for chunk in chunks {
             let (first_corner, first_polygon) = (polygons.corners.len() as u32, polygons.len());
+            for (whole, part) in [&mut polygons.texture_coordinates, &mut polygons.normals].into_iter().zip(chunk.attributes) {
+                whole.values.extend(part.values);
+                if !part.of_corner.is_empty() {
+                    whole.of_corner.resize(first_corner as usize, u32::MAX);
+                    whole.of_corner.extend(part.of_corner);
+                }
+            }
             polygons.vertices.extend(chunk.vertices);
             polygons.corners.extend(chunk.corners);
             polygons.ends.extend(chunk.ends.iter().map(|end| first_corner + end));
@@ -143,6 +156,7 @@ impl Import {
                     Some(Change::Object(name)) => (part.object, part.group) = (name, String::new()),
                     Some(Change::Group(name)) => part.group = name,
                     Some(Change::Material(name)) => part.material = name,
+                    Some(Change::Smoothing(group)) => part.smoothing = Some(group.parse().unwrap_or(u32::from(group == "on"))),
                     Some(Change::Library(names)) if !libraries.contains(&names) => libraries.push(names),
                     _ => {}
                 }
@@ -152,24 +166,7 @@ impl Import {
     }
 
     fn read_libraries(&mut self, path: &Path, libraries: &[String]) -> Result<(), Error> {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let mut found = Vec::new();
-        for names in libraries {
-            // One name with spaces in it, or several names, each of which ends in ".mtl".
-            let escaped = names.replace("\\ ", " ");
-            let words: Vec<&str> = escaped.split(' ').collect();
-            let several = words.split_inclusive(|word| word.trim_matches('"').to_lowercase().ends_with(".mtl")).map(|name| name.join(" "));
-            let names: Vec<String> = if locate(folder, &escaped).is_some() { vec![escaped.clone()] } else { several.collect() };
-            for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
-                // A model that was renamed together with its library still names the old one.
-                let twin = || locate(folder, &path.with_extension("mtl").file_name()?.to_string_lossy());
-                match locate(folder, name).or_else(twin) {
-                    Some(library) if !found.contains(&library) => found.push(library),
-                    Some(_) => {}
-                    None => self.missing.push(name.to_owned()),
-                }
-            }
-        }
+        let found = locate_libraries(path, libraries, &mut self.missing);
         let mut materials = FxHashMap::default();
         for library in found {
             for (name, material) in read_mtl(&library, &mut self.companions, &mut self.missing)? {
@@ -180,6 +177,36 @@ impl Import {
         self.materials.push(materials);
         Ok(())
     }
+}
+
+/// The libraries and textures that a model would be read with, found without reading its geometry.
+pub fn companions(path: &Path) -> Vec<PathBuf> {
+    let text = read_text(path).unwrap_or_default();
+    let at_line_start = memchr::memmem::find_iter(text.as_bytes(), "mtllib").filter(|&at| text[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| "\r\n".contains(last)));
+    let named: Vec<String> = at_line_start.filter_map(|at| Some(statements(&text[at..]).next()?.parts().1.to_owned())).collect();
+    let libraries = locate_libraries(path, &named, &mut Vec::new());
+    libraries.iter().flat_map(|library| textures_of(library)).chain(libraries.clone()).collect()
+}
+
+fn locate_libraries(path: &Path, statements: &[String], missing: &mut Vec<String>) -> Vec<PathBuf> {
+    let (folder, mut found) = (path.parent().unwrap_or(Path::new("")), Vec::new());
+    for names in statements {
+        // One name with spaces in it, or several names, each of which ends in ".mtl".
+        let escaped = names.replace("\\ ", " ");
+        let words: Vec<&str> = escaped.split(' ').collect();
+        let several = words.split_inclusive(|word| word.trim_matches('"').to_lowercase().ends_with(".mtl")).map(|name| name.join(" "));
+        let names: Vec<String> = if locate(folder, &escaped).is_some() { vec![escaped.clone()] } else { several.collect() };
+        for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
+            // A model that was renamed together with its library still names the old one.
+            let twin = || locate(folder, &path.with_extension("mtl").file_name()?.to_string_lossy());
+            match locate(folder, name).or_else(twin) {
+                Some(library) if !found.contains(&library) => found.push(library),
+                Some(_) => {}
+                None => missing.push(name.to_owned()),
+            }
+        }
+    }
+    found
 }
 
 /// Cuts a text after whole statements.
@@ -200,7 +227,9 @@ fn count(text: &str) -> Counts {
     let mut counts = Counts::default();
     for statement in statements(text) {
         match statement.parts().0 {
-            "v" => counts.vertices += 1,
+            "v" => counts.lists[0] += 1,
+            "vt" => counts.lists[1] += 1,
+            "vn" => counts.lists[2] += 1,
             "f" => counts.faces += 1,
             _ => {}
         }
@@ -230,7 +259,17 @@ impl Numbering {
 }
 
 impl Chunk {
-    fn read(&mut self, statement: &Statement, numbering: Numbering) -> Result<(), String> {
+    /// Reads the `vt/vn` of the next corner.
+    fn read_attributes(&mut self, indices: &str, numbering: &[Numbering; 3]) {
+        for ((attribute, numbering), word) in self.attributes.iter_mut().zip(&numbering[1..]).zip(indices.split('/')) {
+            if !word.is_empty() {
+                attribute.of_corner.resize(self.corners.len(), u32::MAX);
+                attribute.of_corner.push(numbering.resolve(word).unwrap_or(u32::MAX));
+            }
+        }
+    }
+
+    fn read(&mut self, statement: &Statement, numbering: &[Numbering; 3]) -> Result<(), String> {
         let (keyword, rest) = statement.parts();
         let mut change = |change: fn(String) -> Change| self.changes.push((self.ends.len(), change(rest.to_owned())));
         match keyword {
@@ -247,13 +286,23 @@ impl Chunk {
             "f" | "fo" => {
                 let first = self.corners.len();
                 for word in words(rest) {
-                    self.corners.push(numbering.resolve(&word[..word.bytes().position(|byte| byte == b'/').unwrap_or(word.len())])?);
+                    let (vertex, others) = word.split_at(word.bytes().position(|byte| byte == b'/').unwrap_or(word.len()));
+                    if !others.is_empty() {
+                        self.read_attributes(&others[1..], numbering);
+                    }
+                    self.corners.push(numbering[0].resolve(vertex)?);
                 }
                 if self.corners.len() - first < 3 && statement.is_unended {
                     return Err("a face needs three corners; is the file cut short?".into());
                 }
                 self.ends.push(self.corners.len() as u32);
             }
+            // These only show in pictures, so a bad one is passed over.
+            "vt" | "vn" => {
+                let mut words = words(rest).map(|word| number(word).unwrap_or(0.0) as f32);
+                self.attributes[usize::from(keyword == "vn")].values.push([(); 3].map(|()| words.next().unwrap_or(0.0)));
+            }
+            "s" => change(Change::Smoothing),
             "o" => change(Change::Object),
             "g" => change(Change::Group),
             "usemtl" => change(Change::Material),

@@ -2,14 +2,26 @@
 
 use fearless_simd::{dispatch, prelude::*};
 use nalgebra::Vector3;
-use scene::Rgb;
-use visibility::simd::{Floats, Vectors, lanes_of, level};
+use mesh::Plane;
+use scene::{Finish, Rgb};
+use visibility::simd::{Floats, Indices, Mask, Vectors, lanes_of, level};
 use visibility::{LANES, Ray, Rays, Stack};
 
+use crate::optics::lies_in;
 use crate::{Optics, Viewpoint};
 
 /// Past this many panes, nothing worth counting gets through.
 const MOST_PANES: usize = 64;
+
+/// How a beam reaches a viewpoint.
+#[derive(Clone, Copy, Debug)]
+pub struct Arrival {
+    /// The illuminance, for each lux of the beam.
+    pub lux: Rgb,
+    pub is_mirrored: bool,
+    /// The facet of the outermost pane on its way.
+    pub pane: Option<usize>,
+}
 
 /// Tests shadows for one thread.
 pub struct Shadows<'a> {
@@ -23,73 +35,103 @@ impl<'a> Shadows<'a> {
     }
 
     /// Calls `visit` with the number of each ray and the share of light that gets along it.
-    pub fn test(&mut self, rays: &[Ray], mut visit: impl FnMut(usize, Rgb)) {
+    ///
+    /// With a `mirror`, a ray must be reflected once in that plane, and its length is that of its whole way.
+    pub fn test(&mut self, rays: &[Ray], mirror: Option<&Plane>, mut visit: impl FnMut(usize, Rgb)) {
         dispatch!(level(), simd => {
             for (number, tile) in rays.chunks(LANES).enumerate() {
-                let shares = self.passing(Rays::gather(simd, tile));
+                let (shares, _) = self.passing(Rays::gather(simd, tile), mirror);
                 (0..tile.len()).for_each(|lane| visit(number * LANES + lane, Rgb(shares.get(lane).into())));
             }
         });
     }
 
-    /// Calls `visit` with the number of each viewpoint that a beam reaches, and its illuminance per lux of the beam.
-    pub fn beam_on<T>(&mut self, receivers: &[T], viewpoint: impl Fn(&T) -> &Viewpoint, toward: Vector3<f32>, mut visit: impl FnMut(usize, Rgb)) {
-        let cosine = |number: usize| viewpoint(&receivers[number]).normal.dot(&toward);
-        let facing: Vec<usize> = (0..receivers.len()).filter(|&number| cosine(number) > 0.0).collect();
-        dispatch!(level(), simd => {
-            for tile in facing.chunks(LANES) {
-                let origins = Vectors::from_fn(simd, |lane| viewpoint(&receivers[tile[lane.min(tile.len() - 1)]]).position);
-                let shares = self.passing(Rays::new(origins, Vectors::splat(simd, toward)));
-                for lane in lanes_of((shares.x + shares.y + shares.z).simd_gt(0.0)).filter(|&lane| lane < tile.len()) {
-                    visit(tile[lane], Rgb(shares.get(lane).into()) * cosine(tile[lane]));
+    /// The ways by which a beam can arrive: straight, and off each plane of mirror.
+    fn ways(&self, toward: Vector3<f32>) -> impl Iterator<Item = (Vector3<f32>, Option<&'a Plane>)> + use<'a> {
+        let mirrored = self.optics.mirrors.iter().map(move |plane| (plane.reflect(&toward.cast()).cast(), Some(plane)));
+        std::iter::once((toward, None)).chain(mirrored)
+    }
+
+    /// Calls `visit` for each way that a beam reaches a viewpoint: with the viewpoint's number and how it gets there.
+    pub fn beam_on(&mut self, viewpoints: &[Viewpoint], toward: Vector3<f32>, mut visit: impl FnMut(usize, Arrival)) {
+        for (toward, mirror) in self.ways(toward) {
+            let cosine = |number: usize| viewpoints[number].normal.dot(&toward);
+            let facing: Vec<usize> = (0..viewpoints.len()).filter(|&number| cosine(number) > 0.0).collect();
+            dispatch!(level(), simd => {
+                for tile in facing.chunks(LANES) {
+                    let origins = Vectors::from_fn(simd, |lane| viewpoints[tile[lane.min(tile.len() - 1)]].position);
+                    let (shares, panes) = self.passing(Rays::new(origins, Vectors::splat(simd, toward)), mirror);
+                    for lane in lanes_of((shares.x + shares.y + shares.z).simd_gt(0.0)).filter(|&lane| lane < tile.len()) {
+                        let (lux, pane) = (Rgb(shares.get(lane).into()) * cosine(tile[lane]), Some(panes[lane] as usize).filter(|_| panes[lane] != u32::MAX));
+                        visit(tile[lane], Arrival { lux, is_mirrored: mirror.is_some(), pane });
+                    }
                 }
-            }
-        });
+            });
+        }
     }
 
     /// The illuminance per lux of a beam from a disc, such as the sun's, whose shadows have soft edges.
     pub fn disc_on(&mut self, viewpoint: &Viewpoint, toward: Vector3<f32>, radius_rad: f32) -> Rgb {
-        if viewpoint.normal.dot(&toward) <= -radius_rad {
-            return Rgb::BLACK;
+        let mut sum = Rgb::BLACK;
+        for (toward, mirror) in self.ways(toward).filter(|way| viewpoint.normal.dot(&way.0) > -radius_rad) {
+            let [u, v] = scene::tangents(&toward).map(|tangent| tangent * radius_rad);
+            sum += dispatch!(level(), simd => {
+                let (a, b) = (Floats::load_array(simd, DISC[0]), Floats::load_array(simd, DISC[1]));
+                let splat = |vector| Vectors::splat(simd, vector);
+                let directions = splat(toward).advanced(splat(u), a).advanced(splat(v), b).normalized();
+                let cosines = directions.dot(splat(viewpoint.normal)).max(0.0);
+                let lux = self.passing(Rays::new(splat(viewpoint.position), directions), mirror).0 * cosines;
+                Rgb([lux.x.reduce_sum(), lux.y.reduce_sum(), lux.z.reduce_sum()]) * (LANES as f32).recip()
+            });
         }
-        let [u, v] = scene::tangents(&toward).map(|tangent| tangent * radius_rad);
-        dispatch!(level(), simd => {
-            let (a, b) = (Floats::load_array(simd, DISC[0]), Floats::load_array(simd, DISC[1]));
-            let splat = |vector| Vectors::splat(simd, vector);
-            let directions = splat(toward).advanced(splat(u), a).advanced(splat(v), b).normalized();
-            let lux = self.passing(Rays::new(splat(viewpoint.position), directions)) * directions.dot(splat(viewpoint.normal)).max(0.0);
-            Rgb([lux.x.reduce_sum(), lux.y.reduce_sum(), lux.z.reduce_sum()]) * (LANES as f32).recip()
-        })
+        sum
     }
 
-    /// The share of red, green and blue light that gets along each ray.
+    /// The share of red, green and blue light that gets along each ray, and the last pane that it passed.
     #[inline(always)]
-    fn passing<S: Simd>(&mut self, mut rays: Rays<S>) -> Vectors<S> {
+    fn passing<S: Simd>(&mut self, mut rays: Rays<S>, mirror: Option<&Plane>) -> (Vectors<S>, Indices<S>) {
         let (model, simd) = (&self.optics.model, rays.near.token());
-        let mut shares = Vectors::splat(simd, Vector3::repeat(1.0));
+        let (mut shares, zero) = (Vectors::splat(simd, Vector3::repeat(1.0)), Floats::splat(simd, 0.0));
+        let (mut needs_mirror, mut panes) = (Mask::splat(simd, mirror.is_some()), Indices::splat(simd, u32::MAX));
         for _ in 0..MOST_PANES {
             let hits = model.tracer.draw(&rays, &mut self.stack);
-            let (mut left, mut on_glass) = (hits.found(), hits.found());
+            let (mut left, mut goes_on, sides, mut next) = (hits.found(), hits.found(), hits.side(), rays.beyond(&hits));
             while let Some(first) = lanes_of(left).next() {
-                let same = left & hits.facet.simd_eq(hits.facet[first]);
+                let mut same = left & sides.simd_eq(sides[first]);
                 left &= !same;
-                if let Some(pane) = model.material_on(2 * hits.facet[first] as usize).pane() {
-                    for lane in lanes_of(same) {
-                        let passed = Vector3::from((pane.tint * pane.at(hits.cosine[lane])[0]).0);
-                        shares.set(lane, shares.get(lane).component_mul(&passed));
+                match (&model.material_on(sides[first] as usize).finish, mirror) {
+                    (Finish::Glass(pane), _) => {
+                        for lane in lanes_of(same) {
+                            let passed = Vector3::from((pane.tint * pane.at(hits.cosine[lane])[0]).0);
+                            shares.set(lane, shares.get(lane).component_mul(&passed));
+                        }
+                        panes = same.select(hits.facet, panes);
+                        continue;
                     }
-                } else {
-                    on_glass &= !same;
-                    shares = shares * same.select(Floats::splat(simd, 0.0), Floats::splat(simd, 1.0));
+                    (Finish::Mirror(reflectance), Some(plane)) => {
+                        let (normal, short) = (self.optics.normal_on(sides[first]).cast(), hits.depth - rays.uncertainty(&hits));
+                        let points = rays.origin.advanced(rays.direction, short);
+                        for lane in lanes_of(same & needs_mirror).filter(|&lane| lies_in(plane, &normal, &points.get(lane).cast().into())) {
+                            next.origin.set(lane, points.get(lane));
+                            next.direction.set(lane, plane.reflect(&rays.direction.get(lane).cast()).cast());
+                            (next.near[lane], next.near_clear[lane], next.far[lane]) = (0.0, 0.0, rays.far[lane] - hits.depth[lane]);
+                            shares.set(lane, shares.get(lane) * *reflectance);
+                            needs_mirror.set(lane, false);
+                            same.set(lane, false);
+                        }
+                    }
+                    _ => {}
                 }
+                goes_on &= !same;
+                shares = shares * same.select(zero, zero + 1.0);
             }
-            if !on_glass.any_true() {
-                return shares;
+            rays = next;
+            rays.keep(goes_on);
+            if !goes_on.any_true() {
+                break;
             }
-            rays = rays.beyond(&hits);
-            rays.keep(on_glass);
         }
-        shares * rays.far.simd_gt(0.0).select(Floats::splat(simd, 0.0), Floats::splat(simd, 1.0))
+        (shares * (needs_mirror | rays.far.simd_gt(0.0)).select(zero, zero + 1.0), panes)
     }
 }
 

@@ -1,8 +1,9 @@
-//! Direct light from emitting surfaces: the exact point-to-polygon form factor times sampled visibility
+//! Direct light from lamps and emitting surfaces. A surface gives the exact point-to-polygon form factor times sampled visibility
 //! (Baum et al. 1989). A tree shares the shadow rays among many emitters (after Conty and Kulla 2018).
 
 use mesh::{Convex, Model, Plane};
-use scene::{Point, Rgb, Vector};
+use nalgebra::Vector3;
+use scene::{Distribution, Lamp, Light, Point, Rgb, Vector};
 use visibility::Ray;
 
 use crate::{Shadows, Viewpoint};
@@ -14,6 +15,9 @@ const MOST_HALVINGS: u8 = 8;
 const FAR: f64 = 0.03;
 /// A shadow ray stops this short of its emitter.
 const CLEARANCE_M: f64 = 0.001;
+const GOLDEN: f64 = 0.618_033_988_75;
+/// Pictures take no highlight from lights that give less than this share of the light at a place.
+const FAINTEST_GLINT: f64 = 0.01;
 
 /// How some emitters look from afar.
 #[derive(Clone, Copy)]
@@ -38,12 +42,17 @@ struct Panel {
 enum Kind {
     Pair([usize; 2]),
     Panel(Panel),
+    Lamp(Box<Lamp>),
 }
 
-/// The emitting facets of a model.
+/// The electric light of a model.
+#[derive(Default)]
 pub struct Emitters {
     /// The root comes last.
     nodes: Vec<(Glow, Kind)>,
+    /// The direction to each parallel light, and its normal illuminance.
+    beams: Vec<(Vector, Rgb)>,
+    has_lamps: bool,
 }
 
 /// The light that one emitter would give one viewpoint if nothing were in the way.
@@ -68,12 +77,14 @@ struct Sampler<'a> {
     receiver: usize,
     point: Point,
     normal: Vector,
+    /// The plane that the point and the normal are mirror images in, if they are.
+    mirror: Option<&'a Plane>,
     rng: &'a mut fastrand::Rng,
     queue: &'a mut Queue,
 }
 
 impl Emitters {
-    pub fn new(model: &Model) -> Self {
+    pub fn new(model: &Model, lights: &[Light]) -> Self {
         let panel = |side: usize| {
             let mut corners = model.facets[side / 2].points(&model.vertices);
             if side % 2 == 1 {
@@ -83,17 +94,30 @@ impl Emitters {
             (panel.glow(), Kind::Panel(panel))
         };
         let sides = if model.materials.iter().any(scene::Material::emits) { 2 * model.facets.len() } else { 0 };
-        let mut emitters = Self { nodes: (0..sides).filter(|&side| model.material_on(side).emits()).map(panel).collect() };
-        if !emitters.is_empty() {
+        let nodes = (0..sides).filter(|&side| model.material_on(side).emits()).map(panel).collect();
+        let mut emitters = Self { nodes, beams: Vec::new(), has_lamps: lights.iter().any(|light| matches!(light, Light::Lamp(_))) };
+        for light in lights {
+            match light {
+                Light::Lamp(lamp) => emitters.nodes.push((Glow::of_lamp(lamp), Kind::Lamp(Box::new(lamp.clone())))),
+                Light::Parallel { toward_source, normal_lux } => emitters.beams.push((*toward_source, *normal_lux)),
+            }
+        }
+        if !emitters.nodes.is_empty() {
             emitters.pair_up(&mut (0..emitters.nodes.len()).collect::<Vec<_>>());
         }
         emitters
     }
 
     pub fn is_empty(&self) -> bool {
-        self.nodes.is_empty()
+        self.nodes.is_empty() && self.beams.is_empty()
     }
 
+    /// Whether all of it comes from a few points and beams, which a few rays find without noise.
+    pub fn is_sharp(&self) -> bool {
+        self.nodes.len() < 16 && self.nodes.iter().all(|(glow, kind)| matches!(kind, Kind::Pair(_)) || glow.radius_m == 0.0)
+    }
+
+    /// The flux of all lamps and emitting surfaces.
     pub fn lumens(&self) -> f64 {
         self.nodes.last().map_or(0.0, |root| root.0.lumens)
     }
@@ -113,29 +137,68 @@ impl Emitters {
     }
 
     /// The direct illuminance at each viewpoint, from about `rays` shadow rays each.
-    pub fn light<'a>(&self, shadows: &mut Shadows, viewpoints: impl Iterator<Item = &'a Viewpoint>, rays: usize, seed: u64) -> Vec<Rgb> {
-        let (mut rng, mut queue, mut lux) = (fastrand::Rng::with_seed(seed), Queue::default(), Vec::new());
-        let mut phase = rng.f64();
-        for (receiver, viewpoint) in viewpoints.enumerate() {
-            lux.push(Rgb::BLACK);
-            // Steps of the golden ratio make neighbours choose different emitters.
-            phase = (phase + 0.618_033_988_75).fract();
-            if let Some(root) = self.nodes.last() {
+    pub fn light(&self, shadows: &mut Shadows, viewpoints: &[Viewpoint], rays: usize, seed: u64) -> Vec<Rgb> {
+        let (mut rng, mut queue, mut lux) = (fastrand::Rng::with_seed(seed), Queue::default(), vec![Rgb::BLACK; viewpoints.len()]);
+        for (toward, normal_lux) in &self.beams {
+            shadows.beam_on(viewpoints, toward.cast(), |receiver, arrival| lux[receiver] += arrival.lux * *normal_lux);
+        }
+        let Some(root) = self.nodes.last() else { return lux };
+        let mirrors = shadows.optics.mirrors.iter().filter(|_| self.has_lamps).map(Some);
+        for mirror in std::iter::once(None).chain(mirrors) {
+            let mut phase = rng.f64();
+            for (receiver, viewpoint) in viewpoints.iter().enumerate() {
+                // Steps of the golden ratio make neighbours choose different emitters.
+                phase = (phase + GOLDEN).fract();
                 let (point, normal) = (viewpoint.position.cast().into(), viewpoint.normal.cast());
-                Sampler { receiver, point, normal, rng: &mut rng, queue: &mut queue }.visit(self, root, rays as f64, phase, 0);
+                let (point, normal) = mirror.map_or((point, normal), |plane| (plane.image_of(&point), plane.reflect(&normal)));
+                Sampler { receiver, point, normal, mirror, rng: &mut rng, queue: &mut queue }.visit(self, root, rays as f64, phase, 0);
+                if queue.rays.len() >= 1024 {
+                    queue.settle(shadows, mirror, &mut lux);
+                }
             }
-            if queue.rays.len() >= 1024 {
-                queue.settle(shadows, &mut lux);
+            queue.settle(shadows, mirror, &mut lux);
+        }
+        lux
+    }
+
+    /// The brightest lights at some neighbouring viewpoints, each taken as a point, for highlights and previews.
+    ///
+    /// Calls `visit` with a viewpoint's number, the direction to a light, and the normal illuminance that gets there.
+    pub fn glints(&self, shadows: &mut Shadows, viewpoints: &[Viewpoint], mut visit: impl FnMut(usize, Vector3<f32>, Rgb)) {
+        let (mut rays, mut unshaded, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
+        for (number, viewpoint) in viewpoints.iter().enumerate() {
+            let (point, normal) = (Point::from(viewpoint.position.cast()), viewpoint.normal.cast());
+            let mut add = |ray: Ray, lux: Rgb| {
+                if ray.direction.dot(&viewpoint.normal) > 0.0 && !lux.is_black() {
+                    rays.push(Ray { far: ray.far - CLEARANCE_M as f32, ..ray });
+                    unshaded.push((number, lux));
+                }
+            };
+            self.beams.iter().for_each(|(toward, lux)| add(Ray::new(point, *toward, f64::MAX), *lux));
+            waiting.extend(self.nodes.last().map(|root| (root, 1.0)));
+            while let Some(((glow, kind), share)) = waiting.pop() {
+                let (ray, offset) = (Ray::between(point, glow.centre), point - glow.centre);
+                match kind {
+                    Kind::Lamp(lamp) => add(ray, lamp.output * lamp.falloff(&offset) as f32),
+                    Kind::Panel(panel) => {
+                        let spread_m2 = std::f64::consts::PI * offset.norm_squared() + glow.radius_m.powi(2);
+                        add(ray, panel.exitance.hue() * (glow.lumens * glow.axis.dot(&offset.normalize()).max(0.0) / spread_m2) as f32);
+                    }
+                    Kind::Pair(pair) => {
+                        let children = pair.map(|node| (&self.nodes[node], self.nodes[node].0.bound(&point, &normal)));
+                        let shares = children.map(|(child, bound)| (child, share * bound / (children[0].1 + children[1].1)));
+                        waiting.extend(shares.into_iter().filter(|child| child.1 > FAINTEST_GLINT));
+                    }
+                }
             }
         }
-        queue.settle(shadows, &mut lux);
-        lux
+        shadows.test(&rays, None, |ray, share| visit(unshaded[ray].0, rays[ray].direction, unshaded[ray].1 * share));
     }
 }
 
 impl Queue {
-    fn settle(&mut self, shadows: &mut Shadows, lux: &mut [Rgb]) {
-        shadows.test(&self.rays, |ray, share| {
+    fn settle(&mut self, shadows: &mut Shadows, mirror: Option<&Plane>, lux: &mut [Rgb]) {
+        shadows.test(&self.rays, mirror, |ray, share| {
             let (claim, weight) = self.owners[ray];
             self.claims[claim].weight += weight;
             self.claims[claim].passed += share * weight;
@@ -154,6 +217,9 @@ impl Sampler<'_> {
         let halves;
         let children = match kind {
             Kind::Pair(pair) => pair.map(|node| &emitters.nodes[node]),
+            // Surfaces are seen in mirrors by the hemicubes.
+            Kind::Panel(_) if self.mirror.is_some() => return,
+            Kind::Lamp(lamp) => return self.claim_lamp(lamp, (rays - phase).ceil() as usize, rays.min(1.0)),
             Kind::Panel(panel) if glow.radius_m > NEAR * (glow.centre - self.point).norm() && halvings < MOST_HALVINGS => {
                 halves = panel.halves().map(|half| (half.glow(), Kind::Panel(half)));
                 halves.each_ref()
@@ -176,9 +242,10 @@ impl Sampler<'_> {
         if outline.is_empty() || glow.axis.dot(&(self.point - glow.centre)) <= 0.0 {
             return;
         }
+        let (point, normal) = (self.point, self.normal);
         let kernel = |target: &Point| {
-            let toward = target - self.point;
-            (self.normal.dot(&toward) * glow.axis.dot(&toward)).abs() / toward.norm_squared().powi(2)
+            let toward = target - point;
+            (normal.dot(&toward) * glow.axis.dot(&toward)).abs() / toward.norm_squared().powi(2)
         };
         let corners = &outline.0;
         let fan: [f64; 3] = std::array::from_fn(|k| corners.get(k + 2).map_or(0.0, |far| (corners[k + 1] - corners[0]).cross(&(far - corners[0])).norm() / 2.0));
@@ -198,13 +265,35 @@ impl Sampler<'_> {
             while triangle + 3 < corners.len() && along_m2 >= fan[triangle] {
                 (along_m2, triangle) = (along_m2 - fan[triangle], triangle + 1);
             }
-            across += 0.618_033_988_75 - if across >= 0.381_966_011_25 { 1.0 } else { 0.0 };
+            across += GOLDEN - if across + GOLDEN >= 1.0 { 1.0 } else { 0.0 };
             let on_edge = corners[triangle + 1].lerp(&corners[triangle + 2], along_m2 / fan[triangle].max(1e-30));
             let target = corners[0].lerp(&on_edge, across.sqrt());
-            let ray = Ray::between(self.point, target);
-            self.queue.rays.push(Ray { far: ray.far - CLEARANCE_M as f32, ..ray });
-            self.queue.owners.push((self.queue.claims.len() - 1, kernel(&target) as f32));
+            self.aim(&target, kernel(&target));
         }
+    }
+
+    fn claim_lamp(&mut self, lamp: &Lamp, rays: usize, chance: f64) {
+        let rays = if lamp.aperture.size_m == [0.0; 2] { 1 } else { rays };
+        let ([shift, across], claim, mut sum) = ([self.rng.f64(), self.rng.f64()], self.queue.claims.len(), 0.0);
+        self.queue.claims.push(Claim { receiver: self.receiver, lux: Rgb::BLACK, weight: 0.0, passed: Rgb::BLACK });
+        for ray in 0..rays {
+            let target = lamp.point_at([(ray as f64 + shift) / rays as f64, (across + GOLDEN * ray as f64).fract()]);
+            let cosine = self.normal.dot(&(target - self.point)) / (target - self.point).norm();
+            let lux = if cosine > 0.0 { cosine * lamp.falloff(&(self.point - target)) } else { 0.0 };
+            if lux > 0.0 {
+                sum += lux;
+                self.aim(&target, lux);
+            }
+        }
+        self.queue.claims[claim].lux = lamp.output * (sum / rays as f64 / chance) as f32;
+    }
+
+    /// Queues a shadow ray for the last claim.
+    fn aim(&mut self, target: &Point, weight: f64) {
+        let (from, to) = self.mirror.map_or((self.point, *target), |plane| (plane.image_of(&self.point), plane.image_of(target)));
+        let ray = Ray::between(from, to);
+        self.queue.rays.push(Ray { far: ray.far - CLEARANCE_M as f32, ..ray });
+        self.queue.owners.push((self.queue.claims.len() - 1, weight as f32));
     }
 }
 
@@ -240,6 +329,17 @@ impl Panel {
 }
 
 impl Glow {
+    fn of_lamp(lamp: &Lamp) -> Self {
+        let (radius_m, down) = (nalgebra::Vector2::from(lamp.aperture.size_m).norm() / 2.0, lamp.orientation * -Vector::z());
+        let shines_up = match &lamp.distribution {
+            Distribution::Uniform => true,
+            Distribution::Spot { outer_cosine, .. } => *outer_cosine < 0.0,
+            Distribution::Table(table) => table.shines_up(),
+        };
+        let (axis, spread) = if shines_up { (Vector::zeros(), 0.4) } else { (down, 0.05) };
+        Self { centre: lamp.position, radius_m, lumens: lamp.lumens(), axis, spread, depth_m: 0.0 }
+    }
+
     fn of_both(both: [Self; 2]) -> Self {
         let (centre, axis) = (nalgebra::center(&both[0].centre, &both[1].centre), (both[0].axis + both[1].axis) / 2.0);
         let most = |reach: &dyn Fn(&Self) -> f64| reach(&both[0]).max(reach(&both[1]));

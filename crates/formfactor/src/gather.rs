@@ -310,9 +310,7 @@ impl Gatherer<'_> {
         let sides = behind.sides;
         let (around, mut passed) = (self.around, Floats::splat(sides.token(), 0.0));
         for lane in lanes_of(diffuse) {
-            if let Finish::Diffusing { reflectance, transmittance, .. } = around.optics.model.material_on(sides[lane] as usize).finish {
-                passed[lane] = transmittance / (reflectance + transmittance).max(f32::MIN_POSITIVE);
-            }
+            passed[lane] = around.optics.model.material_on(sides[lane] as usize).finish.passed_share();
         }
         let (sheets, backs) = (passed.simd_gt(0.0), sides ^ 1);
         if sheets.any_true() {

@@ -11,11 +11,11 @@ mod view_factors;
 
 use nalgebra::Vector3;
 
-pub use direct::Shadows;
+pub use direct::{Arrival, Shadows};
 pub use emitters::Emitters;
 pub use gather::{Gathered, Gatherer, Reading, Sighting, Surroundings};
 pub use hemicube::{Guide, Hemicube};
-pub use optics::Optics;
+pub use optics::{MOST_MIRRORS, Optics};
 pub use rows::{Matrix, Rows};
 pub use view_factors::view_factors;
 

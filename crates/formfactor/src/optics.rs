@@ -1,6 +1,6 @@
 //! What pixels and shadow rays need to know about the facets that they meet.
 
-use mesh::Model;
+use mesh::{COINCIDENT_M, Model, Plane};
 use nalgebra::Vector3;
 use rayon::prelude::*;
 use scene::{Finish, Rgb};
@@ -16,13 +16,21 @@ pub struct Optics {
     /// The emitting materials, in the order of their columns.
     pub(crate) glowing: Vec<u32>,
     pub(crate) has_diffusing_sheets: bool,
+    /// The planes that hold mirrors, largest first.
+    pub(crate) mirrors: Vec<Plane>,
+    /// Planes of mirror beyond those, which reflect the sky and the room but throw no beam.
+    pub mirrors_left_out: usize,
     filters: Vec<Rgb>,
     /// For each material, the filter that light is in after passing it, by the filter that it was in before.
     filter_after: Vec<Vec<u8>>,
+    /// If not empty, the filter of each facet, in place of the tints.
+    filter_of_facet: Vec<u8>,
 }
 
 /// Light keeps its hue through this many kinds of tinted glass; rarer kinds take the nearest of these.
 const MOST_TINTS: usize = 4;
+/// Each plane of mirror costs a shadow ray for each light at each point.
+pub const MOST_MIRRORS: usize = 256;
 
 impl Optics {
     pub fn new(model: Model) -> Self {
@@ -30,7 +38,14 @@ impl Optics {
         let glowing = (0..).zip(&model.materials).filter(|(_, material)| material.emits()).map(|(number, _)| number).collect();
         let has_diffusing_sheets = model.materials.iter().any(|material| matches!(material.finish, Finish::Diffusing { .. }));
         let (filters, filter_after) = tint_filters(&model);
-        Self { model, normals, glowing, has_diffusing_sheets, filters, filter_after }
+        let (mirrors, mirrors_left_out) = mirror_planes(&model);
+        Self { model, normals, glowing, has_diffusing_sheets, mirrors, mirrors_left_out, filters, filter_after, filter_of_facet: Vec::new() }
+    }
+
+    /// Sorts light by the class of the first window that it is seen through, instead of by its tint. Class 0 is none.
+    pub fn with_window_classes(self, class_of_facet: Vec<u8>) -> Self {
+        let classes = class_of_facet.iter().max().map_or(0, |&last| usize::from(last)) + 1;
+        Self { filters: vec![Rgb::WHITE; classes], filter_of_facet: class_of_facet, ..self }
     }
 
     /// The hue of each filter.
@@ -56,9 +71,35 @@ impl Optics {
 
     #[inline(always)]
     pub(crate) fn filter_after(&self, side: u32, before: u32) -> u32 {
+        if let Some(&class) = self.filter_of_facet.get(side as usize / 2) {
+            return if before == 0 { class.into() } else { before };
+        }
         let material = self.model.facets[side as usize / 2].materials[side as usize % 2];
         self.filter_after[material as usize].get(before as usize).map_or(before, |&after| after.into())
     }
+}
+
+fn mirror_planes(model: &Model) -> (Vec<Plane>, usize) {
+    let is_mirror = |material: &scene::Material| matches!(material.finish, Finish::Mirror(_));
+    let sides = if model.materials.iter().any(is_mirror) { 2 * model.facets.len() } else { 0 };
+    let mut facets: Vec<usize> = (0..sides).filter(|&side| is_mirror(model.material_on(side))).map(|side| side / 2).collect();
+    facets.dedup();
+    facets.sort_by(|&a, &b| model.face_of(b).area_m2.total_cmp(&model.face_of(a).area_m2));
+    let (mut planes, mut left_out) = (Vec::<Plane>::new(), 0);
+    for outline in facets.into_iter().map(|facet| model.outline(facet)) {
+        let holds = |plane: &Plane| lies_in(plane, &outline.plane().normal, &outline.middle());
+        match planes.iter().any(holds) {
+            true => {}
+            false if planes.len() < MOST_MIRRORS => planes.push(outline.plane()),
+            false => left_out += 1,
+        }
+    }
+    (planes, left_out)
+}
+
+/// Whether a surface with this normal at this point is part of a mirror's plane.
+pub(crate) fn lies_in(plane: &Plane, normal: &scene::Vector, point: &scene::Point) -> bool {
+    plane.normal.dot(normal).abs() > 0.999_99 && plane.height(point).abs() < 2.0 * COINCIDENT_M
 }
 
 /// Clear, each tint, and each pair of tints. Further panes on one path dim the light but leave its hue.

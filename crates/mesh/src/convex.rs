@@ -26,6 +26,16 @@ impl Plane {
         point - self.normal * self.height(point)
     }
 
+    /// The mirror image of a direction.
+    pub fn reflect(&self, direction: &Vector) -> Vector {
+        direction - self.normal * (2.0 * self.normal.dot(direction))
+    }
+
+    /// The mirror image of a point.
+    pub fn image_of(&self, point: &Point) -> Point {
+        point - self.normal * (2.0 * self.height(point))
+    }
+
     /// The coefficients of [`height`](Self::height).
     pub fn packed(&self) -> [f32; 4] {
         [self.normal.x, self.normal.y, self.normal.z, -self.offset].map(|c| c as f32)
@@ -93,6 +103,13 @@ impl Convex {
             }
         }
         [below, above]
+    }
+
+    /// The segment in which a plane cuts it.
+    pub fn crossing(&self, plane: &Plane) -> Option<[Point; 2]> {
+        let heights = self.edges().map(|(from, to)| (from, to, plane.height(&from), plane.height(&to)));
+        let mut points = heights.filter(|(.., start, end)| (*start > 0.0) != (*end > 0.0)).map(|(from, to, start, end)| from.lerp(&to, start / (start - end)));
+        Some([points.next()?, points.next()?])
     }
 
     /// The part that lies below every plane.

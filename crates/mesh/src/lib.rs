@@ -7,6 +7,8 @@ mod groups;
 mod model;
 pub mod patches;
 mod repair;
+pub mod rooms;
+pub mod tessellation;
 
 pub use groups::Groups;
 pub use convex::{Convex, Plane};

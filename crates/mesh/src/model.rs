@@ -1,5 +1,5 @@
 use scene::{Material, Point, Vector};
-use visibility::{Bounds, Tracer};
+use visibility::{Bounds, Hit, LANES, Ray, Tracer};
 
 use crate::{Convex, Groups};
 
@@ -60,7 +60,9 @@ impl Face {
 #[derive(Clone, Copy, Debug)]
 pub struct Component {
     pub size_m: nalgebra::Vector3<f32>,
-    /// Closed, opaque and wound to face outward, so that what lies behind its faces is matter.
+    /// Closed and wound to face outward, so that what lies behind its faces is its inside.
+    pub is_closed: bool,
+    /// Closed, and opaque all over.
     pub is_solid: bool,
 }
 
@@ -110,6 +112,30 @@ impl Model {
 
     pub fn is_part_of_solid(&self, facet: usize) -> bool {
         self.components[self.face_of(facet).component as usize].is_solid
+    }
+
+    /// Whether a facet can be part of what encloses a room: it is large, or belongs to a large tessellated shell.
+    pub fn is_structure(&self, facet: usize) -> bool {
+        const SHELL_M: f32 = 1.5;
+        let face = self.face_of(facet);
+        face.is_large() || self.components[face.component as usize].size_m.min() >= SHELL_M
+    }
+
+    /// Whether a point lies inside matter: in a solid, or shut in a space too small to be a room.
+    pub fn is_buried(&self, point: &Point) -> bool {
+        const CRAMPED_M: f32 = 1.2;
+        let around = (0..LANES).map(|k| {
+            let (z, turn) = (1.0 - 2.0 * k as f64 / (LANES - 1) as f64, 2.399_963 * k as f64);
+            let out = (1.0 - z * z).sqrt();
+            Ray::new(*point, Vector::new(out * turn.cos(), out * turn.sin(), z), f64::MAX)
+        });
+        let is_matter = |hit: &Hit| {
+            let material = self.material_on(2 * hit.facet + usize::from(hit.on_back));
+            !material.transmits() && !material.emits()
+        };
+        let hits: Vec<Hit> = self.tracer.cast(&around.collect::<Vec<_>>()).into_iter().flatten().filter(is_matter).collect();
+        let from_within = hits.iter().filter(|hit| hit.on_back && self.is_part_of_solid(hit.facet)).count();
+        hits.len() == LANES && (2 * from_within >= LANES || hits.iter().all(|hit| hit.distance < CRAMPED_M))
     }
 
     pub fn area_m2(&self, facet: usize) -> f64 {

@@ -5,14 +5,18 @@
 mod colour;
 mod frame;
 mod glass;
+mod light;
 mod material;
+mod photometry;
 mod surface;
 
 pub use colour::Rgb;
 pub use frame::{Frame, UpAxis};
 pub use glass::Pane;
-pub use material::{Finish, Material};
-pub use surface::{Polygons, Scene, Surface};
+pub use light::{Aperture, Distribution, Lamp, Light};
+pub use material::{Finish, Look, Material, Texture};
+pub use photometry::{Goniometer, Photometry};
+pub use surface::{Attribute, Polygons, Scene, Surface};
 
 pub type Point = nalgebra::Point3<f64>;
 pub type Vector = nalgebra::Vector3<f64>;

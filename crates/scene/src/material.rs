@@ -1,3 +1,6 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use crate::{Pane, Rgb};
 
 /// What a surface does with the light that reaches it.
@@ -24,6 +27,22 @@ impl Finish {
         usize::from(normal_z < 0.5) + usize::from(normal_z <= -0.5)
     }
 
+    /// The luminance of a side, from the illuminance on it and on the other side.
+    #[inline]
+    pub fn scattered(&self, lux: Rgb, behind_lux: Rgb) -> Rgb {
+        let passed = self.passed_share();
+        self.albedo() * (lux * (1.0 - passed) + behind_lux * passed) * std::f32::consts::FRAC_1_PI
+    }
+
+    /// The share of the [`albedo`](Self::albedo) that goes to the other side.
+    #[inline]
+    pub fn passed_share(&self) -> f32 {
+        match *self {
+            Self::Diffusing { reflectance, transmittance, .. } if transmittance > 0.0 => transmittance / (reflectance + transmittance),
+            _ => 0.0,
+        }
+    }
+
     /// The share of the arriving light that is scattered diffusely, to either side.
     pub fn albedo(&self) -> Rgb {
         match self {
@@ -41,11 +60,36 @@ pub struct Material {
     pub finish: Finish,
     /// The luminance that the front side emits, in cd/m2.
     pub emission: Rgb,
+    pub look: Arc<Look>,
+}
+
+/// What shows in pictures alone, and never changes a sensor's value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Look {
+    /// `Ka`.
+    pub ambient: Option<Rgb>,
+    /// `Ks` and `Ns`.
+    pub highlight: Option<(Rgb, f32)>,
+    /// `Ni`, for glass that is a solid.
+    pub refractive_index: Option<f32>,
+    pub colour_map: Option<Texture>,
+    pub emission_map: Option<Texture>,
+    pub gloss_map: Option<Texture>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texture {
+    pub file: PathBuf,
+    /// In linear colour.
+    pub mean: Rgb,
+    /// Texture coordinates are multiplied by the first and then moved by the second.
+    pub scale: [f32; 2],
+    pub offset: [f32; 2],
 }
 
 impl Material {
     pub fn new(name: &str, finish: Finish) -> Self {
-        Self { name: name.to_owned(), finish, emission: Rgb::BLACK }
+        Self { name: name.to_owned(), finish, emission: Rgb::BLACK, look: Arc::default() }
     }
 
     pub fn matte(name: &str, reflectance: f32) -> Self {

@@ -1,6 +1,20 @@
 use std::ops::Range;
 
-use crate::{Material, Point};
+use crate::{Light, Material, Point};
+
+/// Values that a file gives the corners of its polygons.
+#[derive(Clone, Debug, Default)]
+pub struct Attribute {
+    pub values: Vec<[f32; 3]>,
+    /// For each corner, its place in `values`. Corners without a value are past the end of either.
+    pub of_corner: Vec<u32>,
+}
+
+impl Attribute {
+    pub fn at(&self, corner: usize) -> Option<[f32; 3]> {
+        self.values.get(*self.of_corner.get(corner)? as usize).copied()
+    }
+}
 
 /// Polygons of any number of corners, which may be concave or warped.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +26,8 @@ pub struct Polygons {
     pub ends: Vec<u32>,
     /// The surface that each polygon belongs to.
     pub surfaces: Vec<u32>,
+    pub normals: Attribute,
+    pub texture_coordinates: Attribute,
 }
 
 impl Polygons {
@@ -44,6 +60,8 @@ pub struct Surface {
     pub material: u32,
     pub group: String,
     pub object: String,
+    /// Its smoothing group, if its file has them. Group 0 is flat.
+    pub smoothing: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -51,6 +69,7 @@ pub struct Scene {
     pub polygons: Polygons,
     pub surfaces: Vec<Surface>,
     pub materials: Vec<Material>,
+    pub lights: Vec<Light>,
 }
 
 impl Scene {

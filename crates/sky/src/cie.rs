@@ -38,13 +38,22 @@ impl Pattern {
 
     /// Luminance toward a direction above the horizon, up to a factor.
     pub fn luminance(&self, toward: &Direction, to_sun: &Direction) -> f64 {
+        (self.gradation(toward.z) * self.indicatrix(toward.dot(to_sun))).max(0.0)
+    }
+
+    /// The factor for the sine of the altitude.
+    pub(crate) fn gradation(&self, sine: f64) -> f64 {
         match *self {
-            Self::MoonSpencer => (1.0 + 2.0 * toward.z) / 3.0,
-            Self::General { a, b, base, c, d, e } => {
-                let cosine = toward.dot(to_sun).clamp(-1.0, 1.0);
-                let gradation = 1.0 + a * (b / toward.z.max(0.01)).exp();
-                (gradation * (base + c * (d * cosine.acos()).exp() + e * cosine * cosine)).max(0.0)
-            }
+            Self::MoonSpencer => (1.0 + 2.0 * sine) / 3.0,
+            Self::General { a, b, .. } => 1.0 + a * (b / sine.max(0.01)).exp(),
+        }
+    }
+
+    /// The factor for the cosine of the angle to the sun.
+    pub(crate) fn indicatrix(&self, cosine: f64) -> f64 {
+        match *self {
+            Self::MoonSpencer => 1.0,
+            Self::General { base, c, d, e, .. } => base + c * (d * cosine.clamp(-1.0, 1.0).acos()).exp() + e * cosine * cosine,
         }
     }
 }

@@ -1,6 +1,6 @@
-//! Divisions of the sky: Tregenza's 145 patches, and the bins that split each of them four by four.
+//! Divisions of the sky: Tregenza's 145 patches, their quarters, and the bins that split them four by four.
 //!
-//! Both start with the ground and go on ring by ring from the horizon, turning east from north.
+//! All start with the ground and go on ring by ring from the horizon, turning east from north.
 
 use std::f64::consts::{PI, TAU};
 use std::sync::LazyLock;
@@ -12,6 +12,7 @@ pub const GROUND: usize = 0;
 /// Rings of bins from the horizon to the zenith, 3 degrees each.
 pub const RINGS: usize = 30;
 pub const BINS: usize = 2321;
+pub const QUARTERS: usize = 581;
 pub const PATCHES: usize = 146;
 /// Patches in each of Tregenza's bands of 12 degrees. The last is the cap.
 const BAND_PATCHES: [usize; 8] = [30, 30, 24, 24, 18, 12, 6, 1];
@@ -81,16 +82,33 @@ fn ground() -> Cell {
     Cell { centre: -Direction::z(), samples: Vec::new(), solid_angle: 2.0 * PI, form_factor: 0.0 }
 }
 
+/// The cells that join this many rings, and as many sectors, of bins.
+fn joined(across: u32) -> Vec<Cell> {
+    let ring_cells = |(index, ring): (usize, Ring)| {
+        let (low, step) = (3.0 * index as f64, 360.0 / f64::from(ring.sectors));
+        let west = move |sector: u32| (f64::from(across * sector) - f64::from(ring.lead)) * step;
+        (0..ring.sectors / across).map(move |sector| cell([low, low + 3.0 * f64::from(across)], [west(sector), west(sector + 1)]))
+    };
+    std::iter::once(ground()).chain(RING_TABLE.into_iter().enumerate().step_by(across as usize).flat_map(ring_cells)).collect()
+}
+
 pub fn bins() -> &'static [Cell] {
-    static CELLS: LazyLock<Vec<Cell>> = LazyLock::new(|| {
-        let ring_cells = |(index, ring): (usize, Ring)| {
-            let (low, step) = (3.0 * index as f64, 360.0 / f64::from(ring.sectors));
-            let west = move |sector: u32| (f64::from(sector) - f64::from(ring.lead)) * step;
-            (0..ring.sectors).map(move |sector| cell([low, low + 3.0], [west(sector), west(sector + 1)]))
-        };
-        std::iter::once(ground()).chain(RING_TABLE.into_iter().enumerate().flat_map(ring_cells)).collect()
-    });
+    static CELLS: LazyLock<Vec<Cell>> = LazyLock::new(|| joined(1));
     &CELLS
+}
+
+pub fn quarters() -> &'static [Cell] {
+    static CELLS: LazyLock<Vec<Cell>> = LazyLock::new(|| joined(2));
+    &CELLS
+}
+
+/// The quarter that each bin lies in.
+pub fn quarter_of_bins() -> Vec<usize> {
+    let of_ring = |ring: usize| {
+        let Ring { first_bin, sectors, .. } = RING_TABLE[ring & !1];
+        (0..sectors as usize).map(move |sector| 1 + (first_bin as usize - 1) / 4 + sector / 2)
+    };
+    std::iter::once(GROUND).chain((0..RINGS).flat_map(of_ring)).collect()
 }
 
 /// Tregenza's patches, in the order of Radiance's `gendaymtx`.
@@ -124,7 +142,10 @@ mod tests {
 
     #[test]
     fn bins_tile_the_sky_and_nest_in_patches() {
-        assert_eq!((bins().len(), patches().len()), (BINS, PATCHES));
+        assert_eq!((bins().len(), quarters().len(), patches().len()), (BINS, QUARTERS, PATCHES));
+        for (bin, quarter) in bins().iter().zip(quarter_of_bins()) {
+            assert!(quarters()[quarter].samples.iter().any(|sample| sample.angle(&bin.centre) < 1e-6) || quarter == GROUND);
+        }
         let mut solid_angles = [0.0; PATCHES];
         for (index, bin) in bins().iter().enumerate() {
             assert_eq!(bin_toward(&bin.centre), index);

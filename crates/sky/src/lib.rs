@@ -4,9 +4,11 @@
 
 mod cie;
 pub mod dome;
+mod perez;
 mod sun;
 
 pub use cie::Pattern;
+pub use perez::Irradiance;
 pub use sun::{Place, SUN_RADIUS_RAD, altitude_azimuth_deg, direction};
 
 pub type Direction = nalgebra::Vector3<f64>;
@@ -44,34 +46,46 @@ impl Daylight {
 
     /// Luminous exitance (pi times luminance) of each bin of the [`dome`], the ground included, without the sun.
     pub fn exitance(&self) -> Vec<f32> {
-        self.exitance_of(dome::bins())
+        let mean = |bin: &dome::Cell| bin.samples.iter().map(|toward| self.pattern.luminance(toward, &self.to_sun)).sum();
+        self.scaled(dome::bins(), mean)
     }
 
-    /// Luminous exitance of each cell of any division of the dome whose first cell is the ground.
-    pub fn exitance_of(&self, cells: &[dome::Cell]) -> Vec<f32> {
-        let mut exitance = vec![0.0; cells.len()];
-        exitance[dome::GROUND] = (self.ground_reflectance * self.global_lux()) as f32;
-        if self.sky_lux > 0.0 {
-            let mean = |cell: &dome::Cell| {
-                cell.samples.iter().map(|toward| self.pattern.luminance(toward, &self.to_sun)).sum::<f64>()
-            };
-            let mut relative: Vec<f64> = cells[1..].iter().map(mean).collect();
-            if !relative.iter().any(|&luminance| luminance > 0.0) {
-                relative.fill(1.0);
+    /// The same for the dome's quarters, from tables that make a year of skies quick.
+    pub fn exitance_of_quarters(&self) -> Vec<f32> {
+        // Steps in the sine of half the angle to the sun, which is smooth at the sun itself.
+        const STEPS: usize = 64;
+        let table: [f64; STEPS + 2] = std::array::from_fn(|step| self.pattern.indicatrix(1.0 - 2.0 * (step as f64 / STEPS as f64).powi(2)));
+        let mut ring = (f64::NAN, 0.0);
+        self.scaled(dome::quarters(), |quarter| {
+            if ring.0 != quarter.centre.z {
+                ring = (quarter.centre.z, quarter.samples[..2].iter().map(|toward| self.pattern.gradation(toward.z)).sum());
             }
-            let horizontal: f64 = relative.iter().zip(&cells[1..]).map(|(l, cell)| l * cell.form_factor).sum();
-            for (exitance, luminance) in exitance[1..].iter_mut().zip(relative) {
-                *exitance = (luminance * self.sky_lux / horizontal) as f32;
-            }
+            let place = STEPS as f64 * (0.5 - 0.5 * quarter.centre.dot(&self.to_sun)).abs().sqrt();
+            let step = (place as usize).min(STEPS);
+            (ring.1 * (table[step] + (table[step + 1] - table[step]) * (place - step as f64))).max(0.0)
+        })
+    }
+
+    /// Scales the luminances of some cells, the first of which is the ground, to this daylight.
+    fn scaled(&self, cells: &[dome::Cell], luminance: impl FnMut(&dome::Cell) -> f64) -> Vec<f32> {
+        let mut relative: Vec<f64> = cells[1..].iter().map(luminance).collect();
+        if !relative.iter().any(|&luminance| luminance > 0.0) {
+            relative.fill(1.0);
         }
-        exitance
+        let factor = self.sky_lux / relative.iter().zip(&cells[1..]).map(|(luminance, cell)| luminance * cell.form_factor).sum::<f64>();
+        let ground = self.ground_reflectance * self.global_lux();
+        std::iter::once(ground).chain(relative.into_iter().map(|luminance| luminance * factor)).map(|exitance| exitance as f32).collect()
     }
 
     /// The same daylight as seen from a model whose north is turned anticlockwise by this angle.
     pub fn turned(self, north_deg: f64) -> Self {
-        let turn = nalgebra::Rotation3::from_axis_angle(&Direction::z_axis(), north_deg.to_radians());
-        Self { to_sun: turn * self.to_sun, ..self }
+        Self { to_sun: turned(&self.to_sun, north_deg), ..self }
     }
+}
+
+/// A direction, turned anticlockwise as seen from above.
+pub fn turned(toward: &Direction, degrees: f64) -> Direction {
+    nalgebra::Rotation3::from_axis_angle(&Direction::z_axis(), degrees.to_radians()) * toward
 }
 
 #[cfg(test)]

@@ -32,7 +32,8 @@ pub struct Beam {
 pub struct Sources {
     /// The luminous exitance of each bin of the dome.
     pub sky: Vec<f32>,
-    pub sun: Option<Beam>,
+    /// One at most, except in the mean of several skies.
+    pub suns: Vec<Beam>,
     /// On the open horizontal.
     pub global_lux: f32,
 }
@@ -40,58 +41,48 @@ pub struct Sources {
 impl Sources {
     pub fn new(day: &Daylight) -> Self {
         let sun = (day.beam_lux() > 0.0).then(|| Beam { toward: day.to_sun.cast(), lux: day.beam_lux() as f32 });
-        Self { sky: day.exitance(), sun, global_lux: day.global_lux() as f32 }
+        Self { sky: day.exitance(), suns: sun.into_iter().collect(), global_lux: day.global_lux() as f32 }
+    }
+
+    /// To plan for all of some skies at once, each as if it were as bright as the first.
+    pub fn mean(skies: &[Self]) -> Self {
+        let mut mean = Self { sky: vec![0.0; sky::dome::BINS], suns: Vec::new(), global_lux: skies[0].global_lux };
+        for sources in skies {
+            let weight = mean.global_lux / sources.global_lux.max(1e-9) / skies.len() as f32;
+            mean.sky.iter_mut().zip(&sources.sky).for_each(|(sum, exitance)| *sum += weight * exitance);
+            mean.suns.extend(sources.suns.iter().map(|sun| Beam { lux: weight * sun.lux, ..*sun }));
+        }
+        mean
     }
 
     /// The sun's illuminance at a sensor, from its whole disc.
     pub fn sun_at(&self, shadows: &mut Shadows, sensor: &Viewpoint) -> Rgb {
-        self.sun.map_or(Rgb::BLACK, |sun| shadows.disc_on(sensor, sun.toward, sky::SUN_RADIUS_RAD as f32) * sun.lux)
+        self.suns.iter().map(|sun| shadows.disc_on(sensor, sun.toward, sky::SUN_RADIUS_RAD as f32) * sun.lux).sum()
     }
 }
 
-/// Illuminance, by where the light began.
+/// The illuminance that hemicubes do not find, because it is tested with shadow rays.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Lux {
-    pub daylight: Rgb,
+pub struct Direct {
+    pub sun: Rgb,
     pub electric: Rgb,
 }
 
-impl Lux {
+impl Direct {
     pub fn total(self) -> Rgb {
-        self.daylight + self.electric
+        self.sun + self.electric
     }
 }
 
-impl std::ops::Add for Lux {
-    type Output = Self;
-    fn add(self, other: Self) -> Self {
-        Self { daylight: self.daylight + other.daylight, electric: self.electric + other.electric }
-    }
-}
-
-impl std::ops::Mul<f32> for Lux {
-    type Output = Self;
-    fn mul(self, factor: f32) -> Self {
-        Self { daylight: self.daylight * factor, electric: self.electric * factor }
-    }
-}
-
-/// The solution for daylight or for electric light. It is empty where there is none of that.
+/// The light on every patch.
 #[derive(Clone, Default)]
-struct Field {
+pub struct Lit {
     /// What the source columns multiply.
     sources: Vec<Lanes>,
     direct: Vec<Lanes>,
     illuminance: Vec<Lanes>,
     /// What the patch columns multiply.
     radiosity: Vec<Lanes>,
-}
-
-/// The light on every patch.
-#[derive(Clone, Default)]
-pub struct Lit {
-    daylight: Field,
-    electric: Field,
     pub convergence: Convergence,
 }
 
@@ -106,59 +97,55 @@ pub struct EnergyBalance {
     pub escaped_lm: f64,
 }
 
+impl std::ops::Add for EnergyBalance {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self { entering_lm: self.entering_lm + other.entering_lm, absorbed_lm: self.absorbed_lm + other.absorbed_lm, escaped_lm: self.escaped_lm + other.escaped_lm }
+    }
+}
+
 impl Lit {
-    /// Solves for a sky and the model's own emitters. Any light that `self` holds is the first guess.
-    pub fn solve(&mut self, stage: Stage, network: &Network, sources: &Sources, albedo: &[Rgb], tolerance: f32) -> Result<()> {
-        let optics = stage.optics;
-        let through_filters = |exitance: Vec<Rgb>| {
-            optics.filters().iter().flat_map(|&filter| exitance.iter().map(move |&value| lanes(value * filter))).collect()
-        };
-        self.convergence = Convergence::default();
-        if sources.global_lux > 0.0 {
-            let sky = sources.sky.iter().map(|&exitance| Rgb::grey(exitance)).chain(optics.glow().map(|_| Rgb::BLACK));
-            self.daylight.sources = through_filters(sky.collect());
-            self.daylight.direct = network.sun_on_patches(optics, sources.sun).into_iter().map(lanes).collect();
-            self.convergence = self.daylight.solve(optics, network, albedo, tolerance)?;
-        } else {
-            self.daylight = Field::default();
-        }
-        if !stage.emitters.is_empty() {
-            self.electric.sources = through_filters(sources.sky.iter().map(|_| Rgb::BLACK).chain(optics.glow()).collect());
-            self.electric.direct = network.states.iter().map(|state| lanes(state.direct.electric)).collect();
-            let Convergence { sweeps, residual } = self.electric.solve(optics, network, albedo, tolerance)?;
-            self.convergence = Convergence { sweeps: sweeps.max(self.convergence.sweeps), residual: residual.max(self.convergence.residual) };
-        }
+    /// Solves for a sky and the stage's emitters, given the sun on each patch. Light held already is the first guess.
+    pub fn solve(&mut self, stage: Stage, network: &Network, sky: &[f32], sun: &[Rgb], albedo: &[Rgb], tolerance: f32) -> Result<()> {
+        let filters: Vec<Lanes> = stage.optics.filters().iter().copied().map(lanes).collect();
+        let exitance: Vec<Rgb> = sky.iter().map(|&exitance| Rgb::grey(exitance)).chain(stage.glow()).collect();
+        self.sources = filters.iter().flat_map(|&filter| exitance.iter().map(move |&value| lanes(value * rgb(filter)))).collect();
+        self.direct = network.states.iter().zip(sun).map(|(state, &sun)| lanes(sun + state.direct.electric)).collect();
+        network.add_from_sources(&self.sources, &mut self.direct);
+
+        let albedo: Vec<Lanes> = albedo.iter().copied().map(lanes).collect();
+        let system = System { blocks: &network.solver_blocks(), albedo: &albedo, filters: &filters };
+        self.illuminance.resize(albedo.len(), [0.0; 4]);
+        self.convergence = system.balance(&self.direct, &mut self.illuminance, tolerance)?;
+        self.radiosity = system.radiosity(&self.illuminance);
         Ok(())
     }
 
+    /// Solves for the light that the network is planned for.
+    pub(super) fn solve_planned(&mut self, stage: Stage, network: &Network, tolerance: f32) -> Result<()> {
+        let sun: Vec<Rgb> = network.states.iter().map(|state| state.direct.sun).collect();
+        self.solve(stage, network, &network.sources.sky, &sun, &network.albedo(&stage.optics.model.materials), tolerance)
+    }
+
     /// Gives each new patch the light of the patch that it came from.
-    pub fn inherit(&mut self, parents: impl Iterator<Item = usize> + Clone) {
-        for field in [&mut self.daylight, &mut self.electric].into_iter().filter(|field| !field.illuminance.is_empty()) {
-            field.illuminance = parents.clone().map(|parent| field.illuminance[parent]).collect();
-        }
+    pub(super) fn inherit(&mut self, parents: impl Iterator<Item = usize>) {
+        self.illuminance = parents.map(|parent| self.illuminance[parent]).collect();
     }
 
     pub fn on_patch(&self, patch: usize) -> Rgb {
-        [&self.daylight, &self.electric].iter().filter_map(|field| field.illuminance.get(patch).copied().map(rgb)).sum()
+        rgb(self.illuminance[patch])
     }
 
     /// The illuminance that each row gathers.
-    pub fn gathered_by(&self, rows: &Rows) -> Vec<Lux> {
-        let gather = |field: &Field| {
-            if field.radiosity.is_empty() && field.sources.is_empty() {
-                return vec![Rgb::BLACK; rows.patches.rows()];
-            }
-            let (from_sources, reflected) = (multiply(&rows.sources, &field.sources), multiply(&rows.patches, &field.radiosity));
-            from_sources.into_iter().zip(reflected).map(|(direct, reflected)| rgb(direct) + rgb(reflected)).collect()
-        };
-        let both = gather(&self.daylight).into_iter().zip(gather(&self.electric));
-        both.map(|(daylight, electric)| Lux { daylight, electric }).collect()
+    pub fn gathered_by(&self, rows: &Rows) -> Vec<Rgb> {
+        let (from_sources, reflected) = (multiply(&rows.sources, &self.sources), multiply(&rows.patches, &self.radiosity));
+        from_sources.into_iter().zip(reflected).map(|(direct, reflected)| rgb(direct) + rgb(reflected)).collect()
     }
 
     /// Over the patches that the sensors depend on. Reflected light is booked by the rows of the patches that send
     /// it and again by those that receive it, so the sums agree only as far as the form factors are right.
     pub fn energy_balance(&self, optics: &Optics, network: &Network, albedo: &[Rgb]) -> EnergyBalance {
-        let (areas_m2, mut balance) = (network.patches.areas_m2(&optics.model), EnergyBalance::default());
+        let (areas_m2, mut balance) = (network.areas_m2(optics), EnergyBalance::default());
         let is_sky = |column: &u32| (*column as usize % optics.source_count()) < sky::dome::BINS;
         let shares = |block: &super::network::Block| {
             let rows = block.rows.sources.outer_iterator().zip(block.rows.patches.outer_iterator());
@@ -171,26 +158,11 @@ impl Lit {
         let shares: Vec<Vec<[f32; 2]>> = network.blocks.par_iter().map(shares).collect();
         for (&patch, [to_sky, to_patches]) in network.blocks.iter().flat_map(|block| &block.patches).zip(shares.concat()) {
             let (patch, lumens) = (patch as usize, |lux: Rgb| f64::from(lux.luminance() * areas_m2[patch as usize]));
-            let direct = [&self.daylight, &self.electric].iter().filter_map(|field| field.direct.get(patch).copied().map(rgb)).sum();
             let (arriving, leaving) = (lumens(self.on_patch(patch)), lumens(self.on_patch(patch) * albedo[patch]));
-            balance.entering_lm += lumens(direct);
+            balance.entering_lm += lumens(rgb(self.direct[patch]));
             balance.absorbed_lm += arriving - leaving * f64::from(to_sky + to_patches);
             balance.escaped_lm += leaving * f64::from(to_sky);
         }
         balance
-    }
-}
-
-impl Field {
-    /// Adds what the rows gather from the sources to `direct`, and solves.
-    fn solve(&mut self, optics: &Optics, network: &Network, albedo: &[Rgb], tolerance: f32) -> Result<Convergence> {
-        network.add_from_sources(&self.sources, &mut self.direct);
-        let albedo: Vec<Lanes> = albedo.iter().copied().map(lanes).collect();
-        let filters: Vec<Lanes> = optics.filters().iter().copied().map(lanes).collect();
-        let system = System { blocks: &network.solver_blocks(), albedo: &albedo, filters: &filters };
-        self.illuminance.resize(albedo.len(), [0.0; 4]);
-        let convergence = system.balance(&self.direct, &mut self.illuminance, tolerance)?;
-        self.radiosity = system.radiosity(&self.illuminance);
-        Ok(convergence)
     }
 }

@@ -9,13 +9,14 @@ mod network;
 mod sensors;
 mod survey;
 
-pub use light::{Beam, Lit, Lux, Sources};
+pub use light::{Beam, EnergyBalance, Lit, Sources};
 pub use network::Network;
 pub use sensors::Batch;
 
 use formfactor::{Emitters, Optics, Viewpoint};
 
 use crate::{Progress, Result};
+use light::Direct;
 use sensors::Group;
 
 pub fn knob(name: &str, default: f32) -> f32 {
@@ -44,6 +45,13 @@ pub struct Stage<'a> {
     pub optics: &'a Optics,
     pub emitters: &'a Emitters,
     pub progress: &'a Progress,
+}
+
+impl Stage<'_> {
+    /// The exitance of the emitting materials, which are off when the stage has no emitters.
+    fn glow(&self) -> impl Iterator<Item = scene::Rgb> {
+        self.optics.glow().map(|exitance| exitance * f32::from(u8::from(!self.emitters.is_empty())))
+    }
 }
 
 /// Form factors that are good enough for some sensors, under light like that of the plan.
@@ -79,16 +87,41 @@ impl Transport {
         for extra in 0..=MOST_EXTRA_ROUNDS {
             transport.survey(stage, density)?;
             transport.network.draw_patches(stage, 0.0)?;
-            let batch = transport.gather_batch(stage, 0)?;
-            transport.patch_error = batch.change(&transport.lit, transport.dim_lux) / growth.sqrt();
-            transport.gathered = Some(batch);
+            transport.gather_first_batch(stage)?;
             if std::env::var("TRACE").is_ok() { eprintln!("patch error {}", transport.patch_error); }
-            if transport.patch_error <= knob("RETRY", 1.3) * accuracy.patches || extra == MOST_EXTRA_ROUNDS {
+            if transport.is_good_enough() || extra == MOST_EXTRA_ROUNDS {
                 break;
             }
             density *= (transport.patch_error / accuracy.patches).powi(2).clamp(2.0, GROWTH);
         }
         Ok(transport)
+    }
+
+    /// Turns to other sensors, whose rows then come from [`next_batch`](Self::next_batch). The patches stay as they are.
+    pub fn move_to(&mut self, stage: Stage, sensors: &[Viewpoint]) -> Result<()> {
+        self.groups = sensors::group(stage, &self.network.sources, sensors, self.accuracy);
+        (self.batch_count, self.next_batch) = (sensors.len().div_ceil(BATCH), 0);
+        self.scout_again(stage)?;
+        self.gather_first_batch(stage)
+    }
+
+    /// A copy for other sensors, if the patches prove good enough for them.
+    pub fn moved_to(&self, stage: Stage, sensors: &[Viewpoint]) -> Result<Option<Self>> {
+        let mut moved = Self { network: self.network.clone(), lit: self.lit.clone(), groups: Vec::new(), gathered: None, ..*self };
+        moved.move_to(stage, sensors)?;
+        Ok(moved.is_good_enough().then_some(moved))
+    }
+
+    /// How much the sensors differ from what the last round expected tells how good the patches are.
+    fn gather_first_batch(&mut self, stage: Stage) -> Result<()> {
+        let batch = self.gather_batch(stage, 0)?;
+        self.patch_error = batch.change(&self.lit, self.dim_lux) / GROWTH.sqrt();
+        self.gathered = Some(batch);
+        Ok(())
+    }
+
+    fn is_good_enough(&self) -> bool {
+        self.patch_error <= knob("RETRY", 1.4) * self.accuracy.patches
     }
 
     /// The rows of some more of the sensors. They may reveal patches, which are then added to the network and lit.

@@ -1,13 +1,14 @@
 //! The patches that have been seen, the points that they were seen at, and their rows of form factors.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use formfactor::{Gathered, Guide, Hemicube, Optics, Rows, Shadows, Sighting, Surroundings, Viewpoint, seed};
 use mesh::Patches;
 use rayon::prelude::*;
 use scene::Rgb;
 
-use super::{Beam, Lux, Sources, Stage};
+use super::{Beam, Direct, Sources, Stage};
 use crate::Result;
 
 /// Work is handed to threads in pieces of about this many tiles.
@@ -28,11 +29,12 @@ pub(super) struct State {
     /// What its illuminance adds to the mean of the sensors' relative values.
     pub importance: f32,
     /// The mean over its viewpoints of the sun and the emitters.
-    pub direct: Lux,
+    pub direct: Direct,
     /// The luminous exitance that it is expected to have.
     pub exitance: f32,
 }
 
+#[derive(Clone)]
 pub struct Block {
     pub patches: Vec<u32>,
     pub rows: Rows,
@@ -42,7 +44,7 @@ pub struct Block {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Sample {
     pub viewpoint: Viewpoint,
-    pub direct: Lux,
+    pub direct: Direct,
     /// How much more than its weight an error here counts.
     pub emphasis: f32,
     pub share: f32,
@@ -59,12 +61,14 @@ impl mesh::patches::Sample for Sample {
 }
 
 /// What the hemicubes of a block saw besides its rows.
+#[derive(Clone)]
 pub(super) struct Findings {
     pub readings: Vec<formfactor::Reading>,
     pub guides: Vec<Option<Box<Guide>>>,
     pub sightings: Vec<Sighting>,
 }
 
+#[derive(Clone)]
 pub struct Network {
     pub patches: Patches,
     pub blocks: Vec<Block>,
@@ -78,6 +82,7 @@ pub struct Network {
     pub(super) round: usize,
     /// Tiles for a newly seen patch, for each unit of importance.
     pub(super) newcomer_tiles: f32,
+    pub(super) areas_m2: OnceLock<Vec<f32>>,
 }
 
 impl Network {
@@ -85,7 +90,7 @@ impl Network {
         let patches = Patches::new(&stage.optics.model);
         let states = vec![State::default(); patches.count()];
         let (blocks, viewpoints, guides, findings) = Default::default();
-        Self { patches, blocks, sources, states, viewpoints, guides, findings, round: 0, newcomer_tiles: 0.0 }
+        Self { patches, blocks, sources, states, viewpoints, guides, findings, round: 0, newcomer_tiles: 0.0, areas_m2: OnceLock::new() }
     }
 
     /// The diffuse albedo of each patch, from that of each material.
@@ -106,30 +111,37 @@ impl Network {
         }
     }
 
-    /// The mean illuminance that a beam gives each patch.
-    pub(super) fn sun_on_patches(&self, optics: &Optics, sun: Option<Beam>) -> Vec<Rgb> {
-        let Some(sun) = sun else { return vec![Rgb::BLACK; self.states.len()] };
-        if Some(sun) == self.sources.sun {
-            return self.states.iter().map(|state| state.direct.daylight).collect();
-        }
+    pub(super) fn areas_m2(&self, optics: &Optics) -> &[f32] {
+        self.areas_m2.get_or_init(|| self.patches.areas_m2(&optics.model))
+    }
+
+    /// The mean illuminance that some beams give each patch.
+    pub fn sun_on_patches(&self, optics: &Optics, suns: &[Beam]) -> Vec<Rgb> {
         let mean = |shadows: &mut Shadows, state: &State| {
             let (viewpoints, mut sum) = (&self.viewpoints[state.viewpoints.clone()], Rgb::BLACK);
-            shadows.beam_on(viewpoints, |viewpoint| viewpoint, sun.toward, |number, share| sum += share * viewpoints[number].weight);
-            sum * (sun.lux / viewpoints.iter().map(|viewpoint| viewpoint.weight).sum::<f32>().max(f32::MIN_POSITIVE))
+            for sun in suns {
+                shadows.beam_on(viewpoints, sun.toward, |number, arrival| sum += arrival.lux * (sun.lux * viewpoints[number].weight));
+            }
+            sum * viewpoints.iter().map(|viewpoint| viewpoint.weight).sum::<f32>().max(f32::MIN_POSITIVE).recip()
         };
         self.states.par_iter().map_init(|| Shadows::new(optics), mean).collect()
     }
 
-    pub(super) fn surroundings<'a>(&'a self, optics: &'a Optics) -> Surroundings<'a> {
-        let sources: Vec<f32> = self.sources.sky.iter().copied().chain(optics.glow().map(Rgb::luminance)).collect();
-        let known = |patch: usize| Some(&self.states[patch]).filter(|state| !state.viewpoints.is_empty()).map(|state| state.exitance);
-        Surroundings::new(optics, &self.patches, &sources, known, FIRST_GUESS * self.sources.global_lux)
+    /// Whether a patch has been seen, and so solved for.
+    pub fn knows(&self, patch: usize) -> bool {
+        self.states.get(patch).is_some_and(|state| !state.viewpoints.is_empty())
+    }
+
+    pub(super) fn surroundings<'a>(&'a self, stage: Stage<'a>) -> Surroundings<'a> {
+        let sources: Vec<f32> = self.sources.sky.iter().copied().chain(stage.glow().map(Rgb::luminance)).collect();
+        let known = |patch: usize| self.knows(patch).then(|| self.states[patch].exitance);
+        Surroundings::new(stage.optics, &self.patches, &sources, known, FIRST_GUESS * self.sources.global_lux)
     }
 
     /// Replaces the rows of all patches that have been seen. Each tile reports sightings with these odds.
     pub(super) fn draw_patches(&mut self, stage: Stage, sighting_odds: f32) -> Result<()> {
         (self.blocks, self.findings, self.round) = (Vec::new(), Vec::new(), self.round + 1);
-        let seen = (0..self.states.len() as u32).filter(|&patch| !self.states[patch as usize].viewpoints.is_empty());
+        let seen = (0..self.states.len() as u32).filter(|&patch| self.knows(patch as usize));
         self.draw_onward(stage, seen.collect(), sighting_odds)
     }
 
@@ -148,7 +160,7 @@ impl Network {
                 tiles >= TILES_PER_TASK
             };
             let tasks: Vec<&[u32]> = wave.split_inclusive(ends_task).collect();
-            let surroundings = self.surroundings(stage.optics);
+            let surroundings = self.surroundings(stage);
             stage.progress.expect(tasks.len());
             let draw = |gatherer: &mut formfactor::Gatherer, task: &&[u32]| {
                 for &patch in *task {
@@ -210,15 +222,15 @@ impl Network {
 
     /// Finds the direct light at each sample.
     pub(super) fn light_samples(&self, stage: Stage, samples: &mut [Sample]) {
-        if self.sources.sun.is_none() && stage.emitters.is_empty() {
+        if self.sources.suns.is_empty() && stage.emitters.is_empty() {
             return;
         }
         let light = |shadows: &mut Shadows, (number, samples): (usize, &mut [Sample])| {
             let viewpoints: Vec<Viewpoint> = samples.iter().map(|sample| sample.viewpoint).collect();
-            if let Some(sun) = self.sources.sun {
-                shadows.beam_on(&viewpoints, |viewpoint| viewpoint, sun.toward, |sample, share| samples[sample].direct.daylight = share * sun.lux);
+            for sun in &self.sources.suns {
+                shadows.beam_on(&viewpoints, sun.toward, |sample, arrival| samples[sample].direct.sun += arrival.lux * sun.lux);
             }
-            let electric = stage.emitters.light(shadows, viewpoints.iter(), 1, seed([2, self.round, self.viewpoints.len() + number]));
+            let electric = stage.emitters.light(shadows, &viewpoints, 1, seed([2, self.round, self.viewpoints.len() + number]));
             samples.iter_mut().zip(electric).for_each(|(sample, lux)| sample.direct.electric = lux);
         };
         samples.par_chunks_mut(1024).enumerate().for_each_init(|| Shadows::new(stage.optics), light);
@@ -226,8 +238,8 @@ impl Network {
 }
 
 /// The sum of the samples' weights, and the mean of their direct light.
-pub(super) fn weighted_mean(samples: &[Sample]) -> (f32, Lux) {
+pub(super) fn weighted_mean(samples: &[Sample]) -> (f32, Direct) {
     let weight: f32 = samples.iter().map(|sample| sample.viewpoint.weight).sum();
-    let share = |sample: &Sample| sample.direct * (sample.viewpoint.weight / weight);
-    (weight, samples.iter().map(share).fold(Lux::default(), std::ops::Add::add))
+    let mean = |part: fn(&Direct) -> Rgb| samples.iter().map(|sample| part(&sample.direct) * (sample.viewpoint.weight / weight)).sum();
+    (weight, Direct { sun: mean(|direct| direct.sun), electric: mean(|direct| direct.electric) })
 }

@@ -7,7 +7,7 @@ use scene::Rgb;
 use visibility::Ray;
 
 use super::network::LEAST_TILES;
-use super::{Accuracy, Lit, Lux, Sources, Stage, Transport, knob};
+use super::{Accuracy, Direct, Lit, Sources, Stage, Transport, knob};
 use crate::Result;
 
 /// Sensors that face one way within a cube of this size, and see each other, see much the same.
@@ -22,7 +22,7 @@ const SENSORS_PER_TASK: usize = 32;
 pub(super) struct Group {
     sensors: Vec<u32>,
     pub viewpoints: Vec<Viewpoint>,
-    direct: Vec<Lux>,
+    direct: Vec<Direct>,
     direct_noise_lux: f32,
     pub least_direct_lux: f32,
     /// What the scout found: its illuminance, its noise, and where its light comes from.
@@ -52,8 +52,8 @@ pub(super) fn group(stage: Stage, sources: &Sources, sensors: &[Viewpoint], accu
         let to_group = |members: Vec<u32>| {
             let viewpoints: Vec<Viewpoint> = members.iter().map(|&sensor| sensors[sensor as usize]).collect();
             let (electric, direct_noise_lux) = electric_light(stage, shadows, &viewpoints, accuracy.sensors, members[0] as usize);
-            let lux = |(viewpoint, electric)| Lux { daylight: sources.sun_at(shadows, viewpoint), electric };
-            let direct: Vec<Lux> = viewpoints.iter().zip(electric).map(lux).collect();
+            let lux = |(viewpoint, electric)| Direct { sun: sources.sun_at(shadows, viewpoint), electric };
+            let direct: Vec<Direct> = viewpoints.iter().zip(electric).map(lux).collect();
             let least_direct_lux = direct.iter().map(|lux| lux.total().luminance()).fold(f32::MAX, f32::min);
             Group { sensors: members, viewpoints, direct, direct_noise_lux, least_direct_lux, lux: 0.0, emphasis: 1.0, scouted_tiles: 0.0, scouted_noise_lux: 0.0, guide: None }
         };
@@ -66,7 +66,7 @@ pub(super) fn group(stage: Stage, sources: &Sources, sensors: &[Viewpoint], accu
 fn electric_light(stage: Stage, shadows: &mut Shadows, viewpoints: &[Viewpoint], goal: f32, name: usize) -> (Vec<Rgb>, f32) {
     let mut rays = (0.5 / goal) as usize;
     loop {
-        let [first, second] = [0, 1].map(|half| stage.emitters.light(shadows, viewpoints.iter(), rays, seed([5, rays + half, name])));
+        let [first, second] = [0, 1].map(|half| stage.emitters.light(shadows, viewpoints, rays, seed([5, rays + half, name])));
         let lux: Vec<Rgb> = first.iter().zip(&second).map(|(&first, &second)| (first + second) * 0.5).collect();
         let mean = |values: &mut dyn Iterator<Item = f32>| values.sum::<f32>() / lux.len() as f32;
         let noise_lux = mean(&mut lux.iter().zip(first).map(|(both, one)| (both.luminance() - one.luminance()).powi(2))).sqrt();
@@ -99,7 +99,7 @@ pub struct Part {
     pub sensors: Vec<u32>,
     pub rows: Rows,
     /// From the planned sun and the emitters.
-    pub direct: Vec<Lux>,
+    pub direct: Vec<Direct>,
     readings: Vec<formfactor::Reading>,
 }
 
@@ -108,19 +108,24 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.parts.iter().map(|part| part.sensors.len()).sum()
+    }
+
+    /// Each sensor's number, the light that its row gathers, and its direct light.
+    pub fn gathered(&self, lit: &Lit) -> impl Iterator<Item = (usize, Rgb, Direct)> + use<'_> {
+        let gathered: Vec<Vec<Rgb>> = self.parts.par_iter().map(|part| lit.gathered_by(&part.rows)).collect();
+        let sensors = self.parts.iter().flat_map(|part| part.sensors.iter().zip(&part.direct));
+        sensors.zip(gathered.into_iter().flatten()).map(|((&sensor, &direct), gathered)| (sensor as usize, gathered, direct))
     }
 
     /// The rms change of the sensors' values from what the last round expected, as a share.
     pub(super) fn change(&self, lit: &Lit, dim_lux: f32) -> f32 {
-        let squares = |part: &Part| {
-            let change = |((gathered, reading), direct): ((Lux, &formfactor::Reading), &Lux)| {
-                (gathered.total().luminance() - reading.lux) / (gathered + *direct).total().luminance().max(dim_lux)
-            };
-            lit.gathered_by(&part.rows).into_iter().zip(&part.readings).zip(&part.direct).map(change).map(|change| change * change).sum()
+        let expected = self.parts.iter().flat_map(|part| &part.readings);
+        let change = |((_, gathered, direct), expected): ((usize, Rgb, Direct), &formfactor::Reading)| {
+            (gathered.luminance() - expected.lux) / (gathered + direct.total()).luminance().max(dim_lux)
         };
-        (self.parts.par_iter().map(squares).collect::<Vec<f32>>().iter().sum::<f32>() / self.len() as f32).sqrt()
+        (self.gathered(lit).zip(expected).map(change).map(|change| change * change).sum::<f32>() / self.len() as f32).sqrt()
     }
 
     pub(super) fn squared_noise(&self, dim_lux: f32) -> f64 {
@@ -137,7 +142,7 @@ impl Transport {
         stage.progress.begin("sensors")?;
         let tasks = self.groups.iter().flat_map(|group| (0..group.sensors.len()).step_by(SENSORS_PER_TASK).map(move |first| (group, first)));
         let tasks: Vec<(&Group, usize)> = tasks.skip(batch).step_by(self.batch_count).collect();
-        let surroundings = self.network.surroundings(stage.optics);
+        let surroundings = self.network.surroundings(stage);
         stage.progress.expect(tasks.len());
         let draw = |gatherer: &mut Gatherer, &(group, first): &(&Group, usize)| {
             let members = first..group.sensors.len().min(first + SENSORS_PER_TASK);
@@ -154,8 +159,7 @@ impl Transport {
         stage.progress.begin("solving")?;
         self.network.newcomer_tiles = 0.0;
         self.network.welcome(stage, discoveries.concat(), 0.0)?;
-        let albedo = self.network.albedo(&stage.optics.model.materials);
-        self.lit.solve(stage, &self.network, &self.network.sources, &albedo, self.tolerance())?;
+        self.lit.solve_planned(stage, &self.network, self.tolerance())?;
         if std::env::var("TRACE").is_ok() {
             let n = &self.network;
             eprintln!("final rows {} tiles {} nnz {} + {}; sensor tiles {} nnz {} in {t1:?}; solve {:?} sweeps {}", n.blocks.iter().map(|b| b.patches.len()).sum::<usize>(), n.findings.iter().flat_map(|f| &f.readings).map(|r| r.tiles).sum::<usize>(), n.blocks.iter().map(|b| b.rows.patches.nnz()).sum::<usize>(), n.blocks.iter().map(|b| b.rows.sources.nnz()).sum::<usize>(), parts.iter().flat_map(|p| &p.readings).map(|r| r.tiles).sum::<usize>(), parts.iter().map(|p| p.rows.patches.nnz()).sum::<usize>(), t0.elapsed() - t1, self.lit.convergence.sweeps);

@@ -39,7 +39,7 @@ impl Transport {
         let t1 = t0.elapsed();
 
         let albedo = self.network.albedo(&stage.optics.model.materials);
-        self.lit.solve(stage, &self.network, &self.network.sources, &albedo, TOLERANCE)?;
+        self.lit.solve_planned(stage, &self.network, TOLERANCE)?;
         let scout_weights = self.weigh_scouts(&scouted, &albedo);
         let luminous_albedo: Vec<f32> = albedo.iter().map(|albedo| albedo.luminance()).collect();
         let measured: Vec<_> = scouted.iter().zip(&scout_weights).map(|(scout, &weight)| (&scout.rows.patches, weight)).collect();
@@ -56,9 +56,15 @@ impl Transport {
         if std::env::var("TRACE").is_ok() { eprintln!("   S {}", (0..importance.len()).map(|p| importance[p] * self.lit.on_patch(p).luminance()).sum::<f32>()); }
         self.refine(samples, &ends, &importance, &albedo, density);
         if std::env::var("TRACE").is_ok() { eprintln!("   refine {:?}", t0.elapsed() - t3); }
-        for (group, mut scout) in self.groups.iter_mut().zip(scouted) {
-            group.guide = scout.guides.pop().flatten();
-            group.scouted_noise_lux = scout.readings[0].noise_lux;
+        Ok(())
+    }
+
+    /// Guides new groups of sensors in a network that is finished.
+    pub(super) fn scout_again(&mut self, stage: Stage) -> Result<()> {
+        for density in [0.0, 1.0] {
+            let scouted = self.scout(stage, density, 0.0)?;
+            self.lit.solve_planned(stage, &self.network, TOLERANCE)?;
+            self.weigh_scouts(&scouted, &self.network.albedo(&stage.optics.model.materials));
         }
         Ok(())
     }
@@ -66,18 +72,19 @@ impl Transport {
     /// Draws one hemicube for each group of sensors, spread over its members.
     fn scout(&mut self, stage: Stage, density: f32, sighting_odds: f32) -> Result<Vec<Gathered>> {
         // The first bounce carries the most light, so the scouts draw as much as the patches that they see.
-        let patch_tiles: f32 = self.network.states.iter().map(|state| state.tiles).sum();
+        let patch_tiles: f32 = if sighting_odds > 0.0 { self.network.states.iter().map(|state| state.tiles).sum() } else { 0.0 };
         let share = (knob("SCOUT", 0.5) * patch_tiles).max(FIRST_TILES) / self.groups.len() as f32;
         // The last of them guides the sensors, and must not miss a small window.
         let tiles = if density > 0.99 { share.max(knob("SCOUTMIN", 2.0) / self.accuracy.sensors) } else { share.max(LEAST_TILES) };
-        let (surroundings, round) = (self.network.surroundings(stage.optics), self.network.round);
+        let (surroundings, round) = (self.network.surroundings(stage), self.network.round);
         let draw = |gatherer: &mut formfactor::Gatherer, (number, group): (usize, &mut super::Group)| {
             let share = share * group.emphasis;
             let tiles = tiles.max(share);
             let (viewpoints, guide, sighting_odds) = (&group.viewpoints[..], group.guide(), sighting_odds * share / tiles);
-            gatherer.draw(&Hemicube { viewpoints, guide, tiles, sighting_odds, seed: seed([3, round, number]) });
-            group.scouted_tiles = tiles;
-            stage.progress.advance(0).map(|()| gatherer.take())
+            let reading = gatherer.draw(&Hemicube { viewpoints, guide, tiles, sighting_odds, seed: seed([3, round, number]) });
+            let mut gathered = gatherer.take();
+            (group.scouted_tiles, group.scouted_noise_lux, group.guide) = (tiles, reading.noise_lux, gathered.guides.pop().flatten());
+            stage.progress.advance(0).map(|()| gathered)
         };
         let groups = self.groups.par_iter_mut().enumerate();
         let scouted: Vec<Gathered> = groups.map_init(|| surroundings.gatherer(true), draw).collect::<Result<_>>()?;
@@ -93,7 +100,7 @@ impl Transport {
     fn weigh_scouts(&mut self, scouted: &[Gathered], albedo: &[Rgb]) -> Vec<f32> {
         let lit = &self.lit;
         self.groups.par_iter_mut().zip(scouted).for_each(|(group, scout)| {
-            group.lux = lit.gathered_by(&scout.rows)[0].total().luminance() + group.least_direct_lux;
+            group.lux = lit.gathered_by(&scout.rows)[0].luminance() + group.least_direct_lux;
             let extra = |seen: &Sighting| {
                 let patch = seen.patch as usize;
                 (emphasis(seen.distance_m) - 1.0) * seen.viewpoint.weight * (lit.on_patch(patch) * albedo[patch]).luminance()
@@ -144,6 +151,7 @@ impl Transport {
             }
         }
         network.blocks.clear();
+        network.areas_m2.take();
         // The variance of the sensors' mean, scaled up to that of their rms and of the error that they share.
         let variance_factor = knob("COMMON", COMMON_ERROR_WEIGHT) + self.groups.len() as f32 / knob("REGION", GROUPS_PER_REGION);
         let indirect = |patch: usize| (self.lit.on_patch(patch).luminance() - network.states[patch].direct.total().luminance()).max(0.0);

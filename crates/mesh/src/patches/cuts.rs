@@ -13,8 +13,6 @@ const NEARLY_TOUCHING_M: f64 = 0.03;
 const BORDER_M: f64 = 0.001;
 /// Cutters this near one plane are served by one cut. Points are looked up farther than this from a surface.
 const SAME_CUT_M: f64 = 1e-5;
-/// Connected surfaces this large in every direction can enclose a room, however finely they are tessellated.
-const SHELL_M: f32 = 1.5;
 /// Objects this long can part rooms. Shorter ones, such as desks, do not cut the clusters around them.
 const PARTITION_M: f32 = 2.0;
 
@@ -32,11 +30,7 @@ struct Cut {
 
 impl<'a> Cutters<'a> {
     pub fn new(model: &'a Model) -> Self {
-        let can_cut = |&facet: &usize| {
-            let face = model.face_of(facet);
-            face.is_large() || model.components[face.component as usize].size_m.min() >= SHELL_M
-        };
-        let facets: Vec<usize> = (0..model.facets.len()).into_par_iter().filter(can_cut).collect();
+        let facets: Vec<usize> = (0..model.facets.len()).into_par_iter().filter(|&facet| model.is_structure(facet)).collect();
         let bvh = Bvh::new(&facets.iter().map(|&facet| model.facets[facet].bounds(&model.vertices)).collect::<Vec<_>>());
         Self { model, facets, bvh }
     }

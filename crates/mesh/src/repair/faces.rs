@@ -142,9 +142,9 @@ fn components(draft: &Draft) -> (Vec<Component>, Vec<u32>) {
         tally.volume_m3 += a.coords.dot(&b.coords.cross(&c.coords)) / 6.0;
         tally.is_plain &= !material.transmits() && !material.emits();
     }
-    let component = |tally: Tally| Component {
-        size_m: tally.bounds.size(),
-        is_solid: tally.is_plain && tally.open_edges == 0 && tally.volume_m3 > 1e-9,
+    let component = |tally: Tally| {
+        let is_closed = tally.open_edges == 0 && tally.volume_m3 > 1e-9;
+        Component { size_m: tally.bounds.size(), is_closed, is_solid: is_closed && tally.is_plain }
     };
     (tallies.into_iter().map(component).collect(), labels.iter().map(|&label| numbers[label as usize]).collect())
 }

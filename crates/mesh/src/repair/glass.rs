@@ -151,6 +151,8 @@ pub fn reduce_slabs(draft: &mut Draft) {
     for &(facet, plane) in &flattened {
         let moved = Convex(draft.outline(facet).0.iter().map(|corner| plane.project(corner)).collect());
         draft.add(&moved, draft.facets[facet]);
+        let component = draft.face_of(facet).component;
+        draft.components[component as usize].is_closed = false;
     }
     draft.remove(flattened.into_iter().map(|(facet, _)| facet).chain(rims));
 }

@@ -1,0 +1,266 @@
+//! The luminance along rays, in each shading model.
+
+use std::f32::consts::{FRAC_1_PI, PI};
+
+use mesh::tessellation::HIDDEN;
+use nalgebra::{Point3, Vector3};
+use scene::{Finish, Material, Pane, Rgb};
+use visibility::{Hit, Ray};
+
+use crate::render::LitScene;
+use crate::{Highlight, Probe, Settings, Shading, Studio};
+
+/// Rays that carry less than this are dropped.
+const FAINTEST: f32 = 0.004;
+const MOST_BOUNCES: usize = 12;
+/// The index of solid glass whose library gives none.
+const GLASS_INDEX: f32 = 1.52;
+
+/// What a ray sees.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Seen {
+    pub luminance: Rgb,
+    /// On the first diffuse surface straight ahead. NaN where there is none.
+    pub lux: f32,
+    pub patch: u32,
+    /// Whether it meets a surface before any glass, and so counts for the exposure.
+    pub is_indoors: bool,
+}
+
+/// A ray on its way from a sample.
+#[derive(Clone, Copy)]
+struct Path {
+    sample: usize,
+    ray: Ray,
+    weight: Rgb,
+    is_straight: bool,
+    /// The sun's image in a window is left out, as its light is.
+    sees_sun: bool,
+}
+
+/// Where a path meets a diffuse surface.
+struct Spot<'a> {
+    path: Path,
+    facet: usize,
+    material: &'a Material,
+    probe: Probe,
+    /// Interpolated from vertices: light from the sun, from lamps, and all the rest.
+    lux: [Rgb; 3],
+    /// The luminance that goes with those.
+    scattered: Rgb,
+}
+
+impl Studio<'_> {
+    pub(crate) fn shade(&self, rays: &[Option<Ray>], settings: &Settings) -> Vec<Seen> {
+        let mut seen = vec![Seen { lux: f32::NAN, patch: u32::MAX, ..Seen::default() }; rays.len()];
+        let start = |(sample, ray): (usize, &Option<Ray>)| ray.map(|ray| Path { sample, ray, weight: Rgb::WHITE, is_straight: true, sees_sun: true });
+        let (mut paths, mut spots): (Vec<Path>, _) = (rays.iter().enumerate().filter_map(start).collect(), Vec::new());
+        let lit = self.lit.as_ref().filter(|_| !matches!(settings.shading, Shading::Flat | Shading::Preview));
+        let tracer = lit.map_or(&self.model.tracer, |lit| &lit.tracer);
+        for bounce in 0..MOST_BOUNCES {
+            let hits = tracer.cast(&paths.iter().map(|path| path.ray).collect::<Vec<_>>());
+            for (path, hit) in std::mem::take(&mut paths).into_iter().zip(hits) {
+                let seen = &mut seen[path.sample];
+                let Some(hit) = hit else {
+                    seen.luminance += path.weight * self.lighting.sky(&path.ray.direction, path.sees_sun);
+                    continue;
+                };
+                let facet = lit.map_or(hit.facet, |lit| lit.facet_of(hit.facet));
+                let (side, point) = (2 * facet + usize::from(hit.on_back), path.ray.origin + path.ray.direction * hit.distance);
+                let material = self.model.material_on(side);
+                if matches!(material.finish, Finish::Glass(_) | Finish::Mirror(_)) {
+                    self.bounce(&path, &hit, facet, settings.shading == Shading::RayTraced, &mut paths);
+                    continue;
+                }
+                let mut spot = Spot { path, facet, material, probe: Probe { position: point, normal: Vector3::zeros() }, lux: [Rgb::BLACK; 3], scattered: Rgb::BLACK };
+                match lit {
+                    Some(lit) => lit.interpolate(&hit, &mut spot, settings.shading != Shading::Gouraud),
+                    None => spot.probe.normal = self.normal_on(side),
+                }
+                seen.is_indoors |= bounce == 0;
+                if settings.shading == Shading::Flat {
+                    let (patch, lux) = self.lighting.patch(side, &(point - path.ray.direction * 1e-3)).unwrap_or((u32::MAX, Rgb::BLACK));
+                    let behind = self.lighting.patch(side ^ 1, &(point + path.ray.direction * 1e-3)).filter(|_| material.transmits());
+                    (seen.patch, spot.lux[2], spot.scattered) = (patch, lux, material.finish.scattered(lux, behind.map_or(Rgb::BLACK, |patch| patch.1)));
+                }
+                match settings.shading {
+                    Shading::Flat | Shading::Gouraud => spot.show(spot.scattered + material.emission, seen),
+                    _ => spots.push(spot),
+                }
+            }
+            if paths.is_empty() {
+                break;
+            }
+        }
+        self.shade_per_pixel(spots, settings, &mut seen);
+        seen
+    }
+
+    fn normal_on(&self, side: usize) -> Vector3<f32> {
+        self.model.facets[side / 2].area_vector(&self.model.vertices).normalize().cast() * if side % 2 == 1 { -1.0 } else { 1.0 }
+    }
+
+    /// Sends a path on from glass or a mirror. Only ray tracing follows it back from a window or bends it.
+    fn bounce(&self, path: &Path, hit: &Hit, facet: usize, is_traced: bool, paths: &mut Vec<Path>) {
+        let (side, Ray { origin, direction, far }) = (2 * facet + usize::from(hit.on_back), path.ray);
+        let (material, point, flat) = (self.model.material_on(side), origin + direction * hit.distance, self.normal_on(side));
+        let normal = self.surfaces.normal(facet, &point, &flat).filter(|normal| normal.dot(&direction) < 0.0).unwrap_or(flat);
+        let (cosine, clearance_m) = (-normal.dot(&direction), 1e-4 + 4e-6 * point.coords.amax());
+        let mut send = |direction: Vector3<f32>, weight: Rgb, is_straight: bool, sees_sun: bool| {
+            let ray = Ray { origin: point + flat * clearance_m.copysign(flat.dot(&direction)), direction, far: if is_straight { far - hit.distance } else { f32::MAX } };
+            let next = Path { ray, weight: path.weight * weight, is_straight: path.is_straight && is_straight, sees_sun: path.sees_sun && sees_sun, ..*path };
+            paths.extend(Some(next).filter(|next| next.weight.max() > FAINTEST));
+        };
+        let mirrored = direction + normal * 2.0 * cosine;
+        match &material.finish {
+            Finish::Glass(pane) if is_traced && self.model.components[self.model.face_of(facet).component as usize].is_closed => {
+                let index = material.look.refractive_index.filter(|index| *index > 1.01).unwrap_or(GLASS_INDEX);
+                let (bent, reflectance) = refract(&direction, &normal, if hit.on_back { index } else { index.recip() });
+                bent.into_iter().for_each(|bent| send(bent, half_way_through(pane) * (1.0 - reflectance), false, false));
+                send(mirrored, Rgb::grey(reflectance), false, false);
+            }
+            Finish::Glass(pane) => {
+                let [passed, reflected] = pane.at(cosine);
+                send(direction, pane.tint * passed, true, true);
+                send(mirrored, Rgb::grey(if is_traced { reflected } else { 0.0 }), false, false);
+            }
+            Finish::Mirror(reflectance) => send(mirrored, Rgb::grey(*reflectance), false, true),
+            _ => {}
+        }
+    }
+
+    fn shade_per_pixel(&self, mut spots: Vec<Spot>, settings: &Settings, seen: &mut [Seen]) {
+        for spot in &mut spots {
+            let Probe { position, normal } = spot.probe;
+            let is_curved = !self.model.face_of(spot.facet).is_large() || settings.shading == Shading::Preview;
+            let stated = is_curved.then(|| self.surfaces.normal(spot.facet, &position, &normal)).flatten();
+            let lift = normal * (4e-4 + 4e-6 * position.coords.amax()) - spot.path.ray.direction * 2e-4;
+            spot.probe = Probe { position: position + lift, normal: stated.unwrap_or(normal) };
+        }
+        let probes: Vec<Probe> = spots.iter().map(|spot| spot.probe).collect();
+        let (mut direct, mut highlights) = (vec![Rgb::BLACK; spots.len()], vec![Rgb::BLACK; spots.len()]);
+        let is_preview = settings.shading == Shading::Preview;
+        if !is_preview {
+            let electric = if self.lighting.is_sharp() { self.lighting.electric(&probes) } else { spots.iter().map(|spot| spot.lux[1]).collect() };
+            direct = self.lighting.sun(&probes, false).into_iter().zip(electric).map(|(sun, electric)| sun + electric).collect();
+        }
+        let glinting: Vec<usize> = (0..spots.len()).filter(|&spot| is_preview || spots[spot].material.look.highlight.is_some()).collect();
+        self.lighting.glints(&glinting.iter().map(|&spot| probes[spot]).collect::<Vec<_>>(), &mut |place, to_light, lux| {
+            let (number, spot) = (glinting[place], &spots[glinting[place]]);
+            let arriving = lux * spot.probe.normal.dot(&to_light).max(0.0);
+            direct[number] += if is_preview { arriving } else { Rgb::BLACK };
+            if let Some((colour, exponent)) = spot.material.look.highlight {
+                highlights[number] += arriving * colour * lobe(settings.highlight, exponent, &spot.probe.normal, &to_light, &-spot.path.ray.direction);
+            }
+        });
+
+        for ((mut spot, direct), highlight) in spots.into_iter().zip(direct).zip(highlights) {
+            let (look, finish) = (&spot.material.look, &spot.material.finish);
+            let ambient = if is_preview { look.ambient.filter(|ka| !ka.is_black()).unwrap_or(Rgb::WHITE) * settings.ambient_lux } else { Rgb::BLACK };
+            // What the vertices say, with their direct light replaced by this pixel's.
+            let diffuse = spot.scattered + finish.scattered(direct + ambient + (spot.lux[0] + spot.lux[1]) * -1.0, Rgb::BLACK);
+            let pattern = |texture| self.surfaces.pattern(texture, spot.facet, &spot.probe.position);
+            let luminance = Rgb(diffuse.0.map(|c| c.max(0.0))) * pattern(&look.colour_map) + highlight * pattern(&look.gloss_map) + spot.material.emission * pattern(&look.emission_map);
+            spot.lux = [direct, Rgb::BLACK, spot.lux[2]];
+            spot.show(luminance, &mut seen[spot.path.sample]);
+        }
+    }
+}
+
+impl Spot<'_> {
+    #[inline]
+    fn show(&self, luminance: Rgb, seen: &mut Seen) {
+        seen.luminance += self.path.weight * luminance;
+        if self.path.is_straight {
+            seen.lux = (self.lux[0] + self.lux[1] + self.lux[2]).luminance();
+        }
+    }
+}
+
+impl LitScene<'_> {
+    #[inline]
+    fn facet_of(&self, item: usize) -> usize {
+        let triangles = &self.lit.mesh.triangles;
+        triangles.get(item).map_or_else(|| self.specular[item - triangles.len()], |triangle| triangle.facet as usize)
+    }
+
+    /// Gouraud's interpolation. The weights come from the point in space, so they are right in any projection.
+    #[inline]
+    fn interpolate(&self, hit: &Hit, spot: &mut Spot, with_normal: bool) {
+        let (lit, triangle) = (self.lit, &self.lit.mesh.triangles[hit.facet]);
+        let vertices = triangle.sides[usize::from(hit.on_back)];
+        if vertices == HIDDEN {
+            return;
+        }
+        for (vertex, weight) in vertices.map(|vertex| vertex as usize).into_iter().zip(barycentric(lit.mesh.points(triangle), &spot.probe.position)) {
+            spot.scattered += self.scattered[vertex] * weight;
+            for (sum, values) in spot.lux.iter_mut().zip([&lit.sun, &lit.electric, &lit.gathered]) {
+                *sum += values[vertex] * weight;
+            }
+            if with_normal {
+                spot.probe.normal += lit.mesh.vertices[vertex].normal * weight;
+            }
+        }
+        if with_normal {
+            spot.probe.normal.try_normalize_mut(0.0);
+        }
+    }
+}
+
+#[inline]
+fn barycentric([a, b, c]: [Point3<f32>; 3], point: &Point3<f32>) -> [f32; 3] {
+    let normal = (b - a).cross(&(c - a));
+    let area = |from: Point3<f32>, to: Point3<f32>| (to - from).cross(&(point - from)).dot(&normal).max(1e-30);
+    let areas = [area(b, c), area(c, a), area(a, b)];
+    let scale = (areas[0] + areas[1] + areas[2]).recip();
+    [areas[0] * scale, areas[1] * scale, areas[2] * scale]
+}
+
+/// The share that gets from one face of a glass solid to its middle: its transmittance, less the two reflections.
+fn half_way_through(pane: &Pane) -> Rgb {
+    Rgb((pane.tint * (pane.transmittance / 0.918).min(1.0) as f32).0.map(f32::sqrt))
+}
+
+/// Snell's law, and Fresnel's reflectance. There is no refracted ray where the reflection is total.
+fn refract(direction: &Vector3<f32>, normal: &Vector3<f32>, index_ratio: f32) -> (Option<Vector3<f32>>, f32) {
+    let cosine = -normal.dot(direction);
+    let inside_squared = 1.0 - index_ratio * index_ratio * (1.0 - cosine * cosine);
+    if inside_squared <= 0.0 {
+        return (None, 1.0);
+    }
+    let inside = inside_squared.sqrt();
+    let amplitude = |a: f32, b: f32| ((index_ratio * a - b) / (index_ratio * a + b)).powi(2);
+    (Some(direction * index_ratio + normal * (index_ratio * cosine - inside)), (amplitude(cosine, inside) + amplitude(inside, cosine)) / 2.0)
+}
+
+/// A highlight's luminance for each lux, normalised so that it reflects about as much at any exponent.
+fn lobe(model: Highlight, exponent: f32, normal: &Vector3<f32>, to_light: &Vector3<f32>, to_eye: &Vector3<f32>) -> f32 {
+    match model {
+        Highlight::Phong => (normal * 2.0 * normal.dot(to_light) - to_light).dot(to_eye).max(0.0).powf(exponent) * (exponent + 2.0) / (2.0 * PI),
+        Highlight::Blinn => (to_light + to_eye).normalize().dot(normal).max(0.0).powf(exponent) * (exponent + 8.0) * FRAC_1_PI / 8.0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use approx::assert_relative_eq;
+
+    #[test]
+    fn glass_bends_by_snell_s_law_and_reflects_totally_past_the_critical_angle() {
+        let from = |degrees: f32| Vector3::new(degrees.to_radians().sin(), 0.0, -degrees.to_radians().cos());
+        assert_relative_eq!(refract(&from(45.0), &Vector3::z(), 1.0 / 1.5).0.unwrap(), from(28.1255), epsilon = 1e-5);
+        assert_relative_eq!(refract(&from(0.0), &Vector3::z(), 1.0 / 1.5).1, 0.04, epsilon = 1e-6);
+        assert!(refract(&from(41.0), &Vector3::z(), 1.5).0.is_some());
+        assert_eq!(refract(&from(42.0), &Vector3::z(), 1.5), (None, 1.0));
+    }
+
+    #[test]
+    fn both_highlights_peak_in_the_mirror_direction() {
+        let toward = |degrees: f32| Vector3::new(degrees.to_radians().sin(), 0.0, degrees.to_radians().cos());
+        let relative = |model| [10.0, 30.0].map(|eye| lobe(model, 20.0, &Vector3::z(), &toward(-30.0), &toward(eye)));
+        let ([phong, phong_peak], [blinn, blinn_peak]) = (relative(Highlight::Phong), relative(Highlight::Blinn));
+        assert_relative_eq!(phong / phong_peak, 20_f32.to_radians().cos().powi(20), max_relative = 1e-4);
+        assert_relative_eq!(blinn / blinn_peak, 10_f32.to_radians().cos().powi(20), max_relative = 1e-4);
+    }
+}

@@ -1,0 +1,173 @@
+//! The command line. Python's `hemilux` command is this one too.
+
+mod flags;
+mod text;
+
+use std::ffi::OsString;
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use clap::{CommandFactory, Parser};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::batch::{Batch, Job, find_inputs};
+use crate::files::slug;
+use crate::{Building, Error, Files, Outputs, Progress, Result, Study};
+use flags::{BatchFlags, Cli, Command, Common};
+
+/// Runs a command line, whose first word is the program's name, and returns the exit code.
+pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(words) {
+        Ok(cli) => cli,
+        Err(error) => return error.print().map_or(2, |()| error.exit_code() as u8),
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build();
+    match pool.map_err(|error| Error::study(error.to_string(), "lower --threads")).and_then(|pool| pool.install(|| run(&cli))) {
+        Ok((output, code)) => {
+            // A reader that has gone away, such as `head`, is no failure of the run.
+            std::io::stdout().write_all(output.as_bytes()).ok();
+            code
+        }
+        Err(error) => {
+            eprintln!("error: {error}");
+            if cli.json {
+                println!("{}", serde_json::json!({ "error": error.to_string() }));
+            }
+            1
+        }
+    }
+}
+
+/// The batch that the words after `hemilux batch` describe, its tasks that are still to run, and its memory bound.
+pub fn plan_batch(words: impl IntoIterator<Item = OsString>) -> Result<(Batch, Vec<usize>, u64)> {
+    match Cli::try_parse_from(["hemilux".into(), "batch".into()].into_iter().chain(words)).map(|cli| cli.command) {
+        Ok(Command::Batch(flags)) => plan(&flags),
+        other => Err(Error::Job(other.err().map_or(String::new(), |error| error.to_string().trim_start_matches("error: ").to_owned()))),
+    }
+}
+
+fn plan(flags: &BatchFlags) -> Result<(Batch, Vec<usize>, u64)> {
+    let folder = flags.common.out.clone().unwrap_or("hemilux-out".into());
+    Files::check_writable(&folder)?;
+    let adjust = |study: &mut Study| {
+        flags.common.apply(study);
+        flags.sky.apply(study);
+        flags.annual.apply(study);
+        Ok(())
+    };
+    let batch = Batch::new(&folder, Job::all(&find_inputs(&flags.common.inputs)?, &flags.sweep, adjust)?, Outputs::named(&flags.only.only)?);
+    let pending = batch.pending(flags.shard);
+    Ok((batch, pending, (flags.memory * f64::from(1 << 30)) as u64))
+}
+
+fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
+}
+
+/// What to print, and the exit code.
+fn run(cli: &Cli) -> Result<(String, u8)> {
+    let results = |(files, folder): (Files, PathBuf)| match &files.summary {
+        Some(summary) if cli.json => json(summary),
+        None if cli.json => json(&serde_json::json!({ "files": files.names() })),
+        summary => summary.iter().map(text::summary).chain([text::written(&files, &folder)]).collect(),
+    };
+    let output = match &cli.command {
+        Command::Solve { common, sky, only } => results(one(common, |study| sky.apply(study), |building| building.solve_to_files(Outputs::named(&only.only)?))?),
+        Command::Annual { common, weather, annual, only } => {
+            let adjust = |study: &mut Study| {
+                weather.apply(study);
+                annual.apply(study);
+            };
+            results(one(common, adjust, |building| building.annual()?.files(Outputs::named(&only.only)?))?)
+        }
+        Command::Render { common, sky, view } => {
+            let adjust = |study: &mut Study| {
+                sky.apply(study);
+                flags::apply_view(view, study);
+            };
+            results(one(common, adjust, |building| building.render())?)
+        }
+        Command::Check { common } => {
+            let mut report = String::new();
+            let (files, folder) = one(common, |_| {}, |building| {
+                report = if cli.json { json(&text::check_json(building)) } else { text::check(building) };
+                building.check_files()
+            })?;
+            if cli.json { report } else { report + &text::written(&files, &folder) }
+        }
+        Command::Batch(flags) => return batch(flags, cli.json),
+        Command::Schema { markdown } => if *markdown { Study::reference() } else { Study::json_schema() },
+        Command::Completions { shell } => captured(|text| clap_complete::generate(*shell, &mut Cli::command(), "hemilux", text)),
+        Command::Man => captured(|text| {
+            let commands = Cli::command().get_subcommands().cloned().collect::<Vec<_>>();
+            clap_mangen::Man::new(Cli::command()).render(text).ok();
+            for command in commands.into_iter().filter(|command| command.get_arguments().count() > 2) {
+                let mut options = Vec::new();
+                clap_mangen::Man::new(command.clone()).render_options_section(&mut options).ok();
+                let heading = format!(".SH \"HEMILUX {}\"\n", command.get_name().to_uppercase());
+                text.extend(heading.bytes().chain(String::from_utf8_lossy(&options).replace(".SH ", ".SS ").bytes()));
+            }
+        }),
+    };
+    Ok((output, 0))
+}
+
+fn captured(write: impl FnOnce(&mut Vec<u8>)) -> String {
+    let mut bytes = Vec::new();
+    write(&mut bytes);
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Loads one study, does some work on it, and writes the files that come of that.
+fn one(common: &Common, adjust: impl FnOnce(&mut Study), work: impl FnOnce(&Arc<Building>) -> Result<Files>) -> Result<(Files, PathBuf)> {
+    let mut study = Study::of_inputs(&common.inputs)?;
+    common.apply(&mut study);
+    adjust(&mut study);
+    let folder = common.out.clone().unwrap_or_else(|| Path::new("hemilux-out").join(slug(&common.inputs[0].file_stem().unwrap_or_default().to_string_lossy())));
+    Files::check_writable(&folder)?;
+
+    let progress = Arc::new(Progress::default());
+    let (running, ended) = channel::<()>();
+    let files = std::thread::scope(|scope| {
+        if std::io::stderr().is_terminal() {
+            let (progress, bar) = (&progress, bar(1000, "{msg:16} {wide_bar} {elapsed}"));
+            scope.spawn(move || {
+                while ended.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+                    let (stage, share) = progress.now();
+                    bar.set_message(stage);
+                    bar.set_position((1000.0 * share) as u64);
+                }
+                bar.finish_and_clear();
+            });
+        }
+        let _running = running;
+        let building = Building::load_watched(&study, progress.clone())?;
+        let files = work(&building);
+        // Freeing a large model takes a while, and nobody need wait for it.
+        std::thread::spawn(|| drop(building));
+        files
+    })?;
+    let files = files.with_input(&common.inputs[0]);
+    files.write(&folder).map(|()| (files, folder))
+}
+
+fn bar(steps: usize, template: &str) -> ProgressBar {
+    ProgressBar::new(steps as u64).with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()))
+}
+
+fn batch(flags: &BatchFlags, as_json: bool) -> Result<(String, u8)> {
+    let (batch, pending, memory_bytes) = plan(flags)?;
+    let jobs = pending.iter().map(|&task| batch.tasks[task].jobs.len()).sum();
+    let bar = bar(jobs, "{pos} of {len} jobs {wide_bar} {eta} left");
+    bar.tick();
+    batch.run(&pending, memory_bytes, &Progress::default(), |task| bar.inc(task.jobs.len() as u64))?;
+    bar.finish_and_clear();
+    let tally = batch.write_tables()?;
+    tally.failed.iter().for_each(|(job, error)| eprintln!("error in {job}: {error}"));
+    let (finished, failed, waiting, table) = (tally.finished, tally.failed.len(), tally.waiting, batch.folder.join("summary.csv"));
+    let words = format!("Ran {jobs} jobs: {finished} are finished, {failed} failed, {waiting} wait for other shards.\nWrote {} and index.html\n", table.display());
+    Ok((if as_json { json(&tally) } else { words }, u8::from(failed > 0)))
+}
