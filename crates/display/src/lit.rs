@@ -14,14 +14,14 @@ use visibility::Bounds;
 use crate::{Lighting, Probe};
 
 /// The coarse mesh aims at this many vertices for the rooms, within these lengths of edge.
-const COARSE_VERTICES: f64 = 30_000.0;
-const EDGE_M: [f64; 2] = [0.12, 0.5];
+const COARSE_VERTICES: f64 = 16_000.0;
+const EDGE_M: [f64; 2] = [0.18, 0.55];
 /// Outdoors, edges grow by this share of their distance from the rooms.
 const EDGE_GROWTH: f64 = 0.25;
 /// Vertices of one island that face the same way within this share of an edge share one gather.
 const SHARING: f32 = 0.25;
 /// Edges are halved where the gathered light at their ends differs by more than this share...
-const GATHERED_STEP: f32 = 0.22;
+const GATHERED_STEP: f32 = 0.27;
 /// ...and where the direct light in their middle is this far off the straight line.
 const DIRECT_BEND: f32 = 0.04;
 const MOST_VERTICES: usize = 3_000_000;
@@ -89,11 +89,11 @@ impl LitMesh {
         self.gathered = places.iter().map(|&place| lux[place]).collect();
         self.smooth();
 
-        let is_steep = |&ends: &[u32; 2]| {
+        let is_steep = |ends: [u32; 2]| {
             let [a, b] = ends.map(|end| self.gathered[end as usize].luminance());
             (a - b).abs() > GATHERED_STEP * a.max(b) && self.mesh.length_m(ends) > 0.6 * self.edge_m
         };
-        let steep: Vec<[u32; 2]> = self.mesh.edges().into_iter().filter(is_steep).collect();
+        let steep: Vec<[u32; 2]> = self.mesh.edges(is_steep);
         let first = self.mesh.vertices.len();
         if !self.mesh.halve(steep.into_iter()).is_empty() {
             self.gathered.extend(gather(&self.mesh.vertices[first..].iter().map(probe).collect::<Vec<_>>())?);
@@ -119,7 +119,7 @@ impl LitMesh {
     /// they may have shared a gather.
     fn smooth(&mut self) {
         let mut sums: Vec<(Rgb, f32)> = self.gathered.iter().map(|&lux| (lux, 1.0)).collect();
-        for ends in self.mesh.edges() {
+        for ends in self.mesh.edges(|_| true) {
             let [a, b] = ends.map(|end| self.gathered[end as usize]);
             let step = (a.luminance() - b.luminance()) / (a.luminance() + b.luminance()).max(f32::MIN_POSITIVE);
             let is_near = self.mesh.length_m(ends) < 2.0 * SHARING * self.edge_m;
@@ -133,24 +133,23 @@ impl LitMesh {
 
     /// Tests the sun and the lamps at every vertex, and refines the mesh along the edges of their light.
     pub fn add_direct_light(&mut self, lighting: &dyn Lighting) {
-        let direct = |vertices: &[Vertex]| -> Vec<(Rgb, Rgb)> {
+        let direct = |vertices: &[Vertex], is_soft: bool| -> Vec<(Rgb, Rgb)> {
             let chunk = |vertices: &[Vertex]| {
                 let probes: Vec<Probe> = vertices.iter().map(probe).collect();
-                lighting.sun(&probes, true).into_iter().zip(lighting.electric(&probes))
+                lighting.sun(&probes, is_soft).into_iter().zip(lighting.electric(&probes))
             };
             vertices.par_chunks(256).flat_map_iter(chunk).collect()
         };
-        (self.sun, self.electric) = direct(&self.mesh.vertices).into_iter().unzip();
+        (self.sun, self.electric) = direct(&self.mesh.vertices, true).into_iter().unzip();
         let mut first_new = 0;
         while self.mesh.vertices.len() < MOST_VERTICES && self.sun.iter().chain(&self.electric).any(|lux| !lux.is_black()) {
-            let mut edges = self.mesh.edges();
-            edges.retain(|&ends| ends[1] as usize >= first_new && self.mesh.length_m(ends) > self.shortest_m(ends));
-            let middles = direct(&edges.iter().map(|&ends| self.mesh.between(ends)).collect::<Vec<_>>());
+            let edges = self.mesh.edges(|ends| ends[1] as usize >= first_new && self.mesh.length_m(ends) > self.shortest_m(ends));
+            let middles = direct(&edges.par_iter().map(|&ends| self.mesh.between(ends)).collect::<Vec<_>>(), false);
             let bends = |(ends, (sun, electric)): &([u32; 2], (Rgb, Rgb))| {
                 let mean = |value: &dyn Fn(usize) -> Rgb| ends.iter().map(|&end| value(end as usize).luminance() / 2.0).sum::<f32>();
                 ((*sun + *electric).luminance() - mean(&|end| self.sun[end] + self.electric[end])).abs() > DIRECT_BEND * mean(&|end| self.lux(end))
             };
-            let bent: Vec<[u32; 2]> = edges.into_iter().zip(middles).filter(bends).map(|edge| edge.0).collect();
+            let bent: Vec<[u32; 2]> = edges.into_par_iter().zip(middles).filter(bends).map(|edge| edge.0).collect();
             if bent.is_empty() {
                 break;
             }
@@ -158,7 +157,7 @@ impl LitMesh {
             for [a, b] in self.mesh.halve(bent.into_iter()) {
                 self.gathered.push((self.gathered[a as usize] + self.gathered[b as usize]) * 0.5);
             }
-            for (sun, electric) in direct(&self.mesh.vertices[first_new..]) {
+            for (sun, electric) in direct(&self.mesh.vertices[first_new..], true) {
                 self.sun.push(sun);
                 self.electric.push(electric);
             }
@@ -167,7 +166,7 @@ impl LitMesh {
 
     /// Shadows are followed down to edges of this length, which grows away from the origin as the mesh does.
     fn shortest_m(&self, ends: [u32; 2]) -> f32 {
-        (self.edge_m / 5.0).max(0.002 * self.mesh.vertices[ends[0] as usize].probe.coords.norm())
+        (self.edge_m / 7.0).max(0.002 * self.mesh.vertices[ends[0] as usize].probe.coords.norm())
     }
 
     /// For each vertex on a diffusing sheet, the illuminance on the sheet's other side.

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use scene::Rgb;
 
 /// Where the typical luminance of a picture lands, before the shoulder.
-const KEY: f32 = 0.34;
+const KEY: f32 = 0.42;
 const SRGB_STEPS: usize = 4096;
 
-/// A factor on luminance, followed by a shoulder that keeps windows and sun patches from clipping harshly.
+/// A factor on luminance, followed by a little contrast and a shoulder that keeps windows and sun patches from clipping harshly.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Exposure(pub f32);
 
@@ -29,7 +29,8 @@ impl Exposure {
     /// Linear colour from 0 to 1.
     #[inline]
     pub fn apply(self, luminance: Rgb) -> Rgb {
-        Rgb((luminance * self.0).0.map(|c| (c * (1.0 + c / 64.0) / (1.0 + c)).min(1.0)))
+        let steepened = (luminance * self.0).0.map(|c| c * c.sqrt().sqrt());
+        Rgb(steepened.map(|c| (c * (1.0 + c / 400.0) / (1.0 + c)).min(1.0)))
     }
 }
 

@@ -168,8 +168,8 @@ impl Building {
         self.progress.begin("meshing")?;
         let mut lit = LitMesh::unlit(self.model(), &self.scene, &self.rooms);
         // Smoothing takes the noise at vertices down by half again.
-        let [sensors, patches] = [[0.04, 0.035], [0.02, 0.018], [0.009, 0.008]][quality as usize];
-        lit.gather(&self.rooms, |probes| answers.gather(probes, Accuracy { sensors, patches }))?;
+        let [sensors, patches] = [[0.045, 0.035], [0.025, 0.016], [0.011, 0.008]][quality as usize];
+        lit.gather(&self.rooms, |probes| answers.gather(probes, Accuracy { sensors, patches, is_promised: false }))?;
         self.progress.begin("shadows")?;
         lit.add_direct_light(answers);
         Ok(lit)

@@ -54,7 +54,7 @@ impl Quality {
     /// mean keep theirs too.
     pub(crate) fn accuracy(self) -> Accuracy {
         let [sensors, patches] = [[0.027, 0.022], [0.0105, 0.01], [0.003, 0.0034]][self as usize];
-        Accuracy { sensors: crate::transport::knob("SENS", sensors), patches: crate::transport::knob("PATCH", patches) }
+        Accuracy { sensors: crate::transport::knob("SENS", sensors), patches: crate::transport::knob("PATCH", patches), is_promised: true }
     }
 }
 
@@ -142,8 +142,8 @@ impl Building {
             // Each sun gets only its share of the patches, and other reflectances weigh them differently.
             let (stage, sources) = (self.stage(is_electric), skies.iter().map(|sky| Sources::new(&sky.0)).collect::<Vec<_>>());
             let spread = 1.2 * (sources.iter().filter(|sources| !sources.suns.is_empty()).count().max(1) as f32).powf(0.15);
-            let Accuracy { sensors, patches } = self.study.quality.accuracy();
-            let mut planned = Part::solve(stage, Sources::mean(&sources), &self.sensors, None, Accuracy { sensors: sensors / spread, patches: patches / spread })?;
+            let Accuracy { sensors, patches, is_promised } = self.study.quality.accuracy();
+            let mut planned = Part::solve(stage, Sources::mean(&sources), &self.sensors, None, Accuracy { sensors: sensors / spread, patches: patches / spread, is_promised })?;
             planned.error_pct *= f64::from(spread);
             let Some(kept) = planned.kept() else { return Ok(studies.iter().map(|_| None).collect()) };
             let shared = &solutions;

@@ -42,7 +42,7 @@ pub(super) fn frame(study: &Study, import: &Import, assigned: &Assigned, sensors
         telling.map(|(unit, _)| (Units(unit.1), format!("from rooms {:.2} m high", height * unit.1)))
     };
     let from_header = || {
-        let is_possible = |units: &Units| shape.room.is_none_or(|room| (1.0..=40.0).contains(&(room[axis] * units.0)));
+        let is_possible = |units: &Units| [shape.room, Some(shape.size)].iter().flatten().any(|size| (1.0..=40.0).contains(&(size[axis] * units.0))) || shape.room.is_none();
         stated_units(&header).map(|units| is_possible(&units).then(|| (units, "from its header".to_owned())))
     };
     let units = study.model.units.map(|units| (units, "given".to_owned())).or_else(|| from_header().unwrap_or_else(from_shape));
@@ -61,7 +61,8 @@ pub(super) fn frame(study: &Study, import: &Import, assigned: &Assigned, sensors
         (false, Some(_)) if study.model.units.is_some() => ("up axis", format!("--up {}", ["y", "z"][axis - 1])),
         (false, _) => ("up axis and units", format!("--up {} --units {likely_units}", ["y", "z"][axis - 1])),
     };
-    let cause = format!("the {what} of {} cannot be told from its header or its shape; it measures {:.4} x {:.4} x {:.4}", super::facts::title(import), size.x as f32, size.y as f32, size.z as f32);
+    let [x, y, z] = <[f64; 3]>::from(size).map(display::short);
+    let cause = format!("the {what} of {} cannot be told from its header or its shape; it measures {x} x {y} x {z}", super::facts::title(import));
     Err(Error::study(cause, format!("if it is {:.1} m tall, add {flags}", size[axis] * likely_units.0)))
 }
 
@@ -103,11 +104,14 @@ struct Triangle {
     /// The normal times the area.
     area: Vector,
     is_glass: bool,
+    emits: bool,
 }
 
 struct Shape {
     triangles: Vec<Triangle>,
     low: Point,
+    /// The model's own origin.
+    zero: Point,
     size: Vector,
     /// The typical free distance along each axis inside the model.
     room: Option<Vector>,
@@ -121,7 +125,8 @@ impl Shape {
             let (span, material) = (polygons.span(polygon), assigned.of_part[polygons.surfaces[polygon] as usize]);
             (span.start + 2..span.end).map(move |k| {
                 let corners @ [a, b, c, _] = [span.start, k - 1, k, k].map(at);
-                Triangle { corners, area: (b - a).cross(&(c - a)) / 2.0, is_glass: assigned.materials[material as usize].transmits() }
+                let material = &assigned.materials[material as usize];
+                Triangle { corners, area: (b - a).cross(&(c - a)) / 2.0, is_glass: material.transmits(), emits: material.emits() }
             })
         };
         let (mut triangles, largest_first) = (Vec::new(), |a: &Triangle, b: &Triangle| b.area.norm_squared().total_cmp(&a.area.norm_squared()));
@@ -134,7 +139,7 @@ impl Shape {
         }
         let far = Point::new(f64::MAX, f64::MAX, f64::MAX);
         let (low, high) = (0..polygons.corners.len()).map(at).fold((far, -far), |(low, high), corner| (low.inf(&corner), high.sup(&corner)));
-        let mut shape = Self { triangles, low, size: high - low, room: None };
+        let mut shape = Self { triangles, low, zero: -origin, size: high - low, room: None };
         shape.room = shape.measure_room();
         shape
     }
@@ -194,7 +199,10 @@ impl Shape {
             // Rooms and buildings are mostly lower than they are wide.
             let height = self.room.map_or(0.0, |room| -1.5 * (room[axis] / room[3 - axis]).ln().clamp(-1.0, 1.0) / 2.0);
             let flat = -0.5 * (self.size[axis] / self.size[3 - axis]).ln().clamp(-1.0, 1.0);
-            [glass, turned, ground, height, flat].into_iter().filter(|weight| !weight.is_nan()).sum::<f64>()
+            // Luminaires shine down, and floors are often at 0.
+            let lamps = 2.5 * share(&|triangle| is_across(triangle) && triangle.area[axis] < 0.0, &|triangle| triangle.emits);
+            let grounded = if (self.low - self.zero)[axis].abs() < 0.002 * self.size[axis] { 0.7 } else { 0.0 };
+            [glass, turned, ground, height, flat, lamps, grounded].into_iter().filter(|weight| !weight.is_nan()).sum::<f64>()
         };
         for_axis(2) - for_axis(1)
     }

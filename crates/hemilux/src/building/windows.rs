@@ -49,6 +49,11 @@ fn window(model: &Model, rooms: &[Room], face: usize, north_deg: f64) -> Option<
     let corners = || outlines.iter().flat_map(|outline| &outline.0);
     let (sill_z, head_z) = corners().fold((f64::MAX, f64::MIN), |(low, high), corner| (low.min(corner.z), high.max(corner.z)));
     let normal = model.faces[face].normal.cast::<f64>();
+    // A mullion often stands right in the middle.
+    let is_clear = |point: &Point| model.tracer.cast(&[normal, -normal].map(|way| Ray::new(point + way * 0.002, way, 0.15))).iter().all(Option::is_none);
+    let across = tangents(&normal);
+    let beside = [0.0, 0.07, -0.07, 0.15, -0.15].into_iter().flat_map(|step| [across[0], across[0] + across[1]].map(|way| centre + way * step));
+    let centre = beside.into_iter().find(is_clear).unwrap_or(centre);
     let is_roof = normal.z.abs() > 0.5;
 
     // The highest room below a point beside the pane, if nothing but air or furniture lies between.

@@ -26,7 +26,9 @@ pub fn knob(name: &str, default: f32) -> f32 {
 /// Each round has this many times the tiles of the one before.
 const GROWTH: f32 = 5.0;
 /// Rounds after the planned ones, at most, when the error is still too large.
-const MOST_EXTRA_ROUNDS: usize = 3;
+const MOST_EXTRA_ROUNDS: usize = 2;
+/// No sensor's change counts for more than this many times the aim, or one in a crevice would refine a whole building.
+const OUTLIER: f32 = 25.0;
 /// Sensors whose rows are held at one time.
 const BATCH: usize = 20_000;
 
@@ -37,6 +39,8 @@ pub struct Accuracy {
     pub sensors: f32,
     /// From the patches.
     pub patches: f32,
+    /// Whether to go on refining until they are reached. A picture is not worth that for a point in a crevice.
+    pub is_promised: bool,
 }
 
 /// What the transport works on.
@@ -89,7 +93,7 @@ impl Transport {
             transport.network.draw_patches(stage, 0.0)?;
             transport.gather_first_batch(stage)?;
             if std::env::var("TRACE").is_ok() { eprintln!("patch error {}", transport.patch_error); }
-            if transport.is_good_enough() || extra == MOST_EXTRA_ROUNDS {
+            if transport.is_good_enough() || !accuracy.is_promised || extra == MOST_EXTRA_ROUNDS {
                 break;
             }
             density *= (transport.patch_error / accuracy.patches).powi(2).clamp(2.0, GROWTH);
@@ -115,7 +119,7 @@ impl Transport {
     /// How much the sensors differ from what the last round expected tells how good the patches are.
     fn gather_first_batch(&mut self, stage: Stage) -> Result<()> {
         let batch = self.gather_batch(stage, 0)?;
-        self.patch_error = batch.change(&self.lit, self.dim_lux) / GROWTH.sqrt();
+        self.patch_error = batch.change(&self.lit, self.dim_lux, OUTLIER * self.accuracy.patches) / GROWTH.sqrt();
         self.gathered = Some(batch);
         Ok(())
     }

@@ -14,7 +14,8 @@ use crate::Result;
 const GROUP_M: f32 = 1.6;
 /// Noise falls as this power of the number of tiles: between 0.5 for random samples and 0.75 for clean edges.
 const NOISE_EXPONENT: f32 = 0.65;
-const MOST_TILES: f32 = 200_000.0;
+/// Times the square of the noise that is aimed at: the most tiles for a picture's vertex, and for a sensor.
+const MOST_TILES: [f32; 2] = [0.08, 3.0];
 /// Sensors that are drawn, and if need be drawn again, together.
 const SENSORS_PER_TASK: usize = 32;
 
@@ -51,7 +52,7 @@ pub(super) fn group(stage: Stage, sources: &Sources, sensors: &[Viewpoint], accu
     let groups_in = |shadows: &mut Shadows, cell: &&[u32]| {
         let to_group = |members: Vec<u32>| {
             let viewpoints: Vec<Viewpoint> = members.iter().map(|&sensor| sensors[sensor as usize]).collect();
-            let (electric, direct_noise_lux) = electric_light(stage, shadows, &viewpoints, accuracy.sensors, members[0] as usize);
+            let (electric, direct_noise_lux) = electric_light(stage, shadows, &viewpoints, accuracy, members[0] as usize);
             let lux = |(viewpoint, electric)| Direct { sun: sources.sun_at(shadows, viewpoint), electric };
             let direct: Vec<Direct> = viewpoints.iter().zip(electric).map(lux).collect();
             let least_direct_lux = direct.iter().map(|lux| lux.total().luminance()).fold(f32::MAX, f32::min);
@@ -62,15 +63,16 @@ pub(super) fn group(stage: Stage, sources: &Sources, sensors: &[Viewpoint], accu
     cells.par_iter().map_init(|| Shadows::new(stage.optics), groups_in).flatten_iter().collect()
 }
 
-/// The emitters' light at some neighbouring sensors, and its rms noise. Rays are added until that is within `goal`.
-fn electric_light(stage: Stage, shadows: &mut Shadows, viewpoints: &[Viewpoint], goal: f32, name: usize) -> (Vec<Rgb>, f32) {
-    let mut rays = (0.5 / goal) as usize;
+/// The emitters' light at some neighbouring sensors, and its rms noise. Rays are added until that is small enough.
+fn electric_light(stage: Stage, shadows: &mut Shadows, viewpoints: &[Viewpoint], accuracy: Accuracy, name: usize) -> (Vec<Rgb>, f32) {
+    let goal = accuracy.sensors;
+    let mut rays = if accuracy.is_promised { (0.5 / goal) as usize } else { 2 };
     loop {
         let [first, second] = [0, 1].map(|half| stage.emitters.light(shadows, viewpoints, rays, seed([5, rays + half, name])));
         let lux: Vec<Rgb> = first.iter().zip(&second).map(|(&first, &second)| (first + second) * 0.5).collect();
         let mean = |values: &mut dyn Iterator<Item = f32>| values.sum::<f32>() / lux.len() as f32;
         let noise_lux = mean(&mut lux.iter().zip(first).map(|(both, one)| (both.luminance() - one.luminance()).powi(2))).sqrt();
-        if noise_lux <= 0.6 * goal * mean(&mut lux.iter().map(|lux| lux.luminance())) || rays as f32 > 30.0 / goal {
+        if noise_lux <= 0.6 * goal * mean(&mut lux.iter().map(|lux| lux.luminance())) || rays as f32 > 30.0 / goal || !accuracy.is_promised {
             return (lux, noise_lux);
         }
         rays *= 4;
@@ -120,12 +122,12 @@ impl Batch {
     }
 
     /// The rms change of the sensors' values from what the last round expected, as a share.
-    pub(super) fn change(&self, lit: &Lit, dim_lux: f32) -> f32 {
+    pub(super) fn change(&self, lit: &Lit, dim_lux: f32, most: f32) -> f32 {
         let expected = self.parts.iter().flat_map(|part| &part.readings);
         let change = |((_, gathered, direct), expected): ((usize, Rgb, Direct), &formfactor::Reading)| {
             (gathered.luminance() - expected.lux) / (gathered + direct.total()).luminance().max(dim_lux)
         };
-        (self.gathered(lit).zip(expected).map(change).map(|change| change * change).sum::<f32>() / self.len() as f32).sqrt()
+        (self.gathered(lit).zip(expected).map(change).map(|change| (change * change).min(most * most)).sum::<f32>() / self.len() as f32).sqrt()
     }
 
     pub(super) fn squared_noise(&self, dim_lux: f32) -> f64 {
@@ -175,20 +177,21 @@ impl Transport {
     /// Each sensor's tiles follow from the noise of those before it, never from its own, which would bias it.
     fn draw_sensors(&self, gatherer: &mut Gatherer, group: &Group, members: std::ops::Range<usize>) -> Gathered {
         let goal = self.accuracy.sensors;
+        let most_tiles = MOST_TILES[usize::from(self.accuracy.is_promised)] / (goal * goal);
         // The relative variance that one tile would give, as a running mean.
         let roughness = |noise: f32, tiles: f32| (noise * tiles.max(LEAST_TILES).powf(NOISE_EXPONENT)).powi(2);
         let mut expected = roughness(group.scouted_noise_lux / group.lux.max(self.dim_lux), group.scouted_tiles);
         for attempt in 0.. {
             let (mut sum, mut variance) = (expected, 0.0);
             for (drawn, member) in members.clone().enumerate() {
-                let tiles = (sum / (drawn + 1) as f32 / (goal * goal)).powf(0.5 / NOISE_EXPONENT).clamp(LEAST_TILES, MOST_TILES);
+                let tiles = (sum / (drawn + 1) as f32 / (goal * goal)).powf(0.5 / NOISE_EXPONENT).clamp(LEAST_TILES, most_tiles);
                 let (viewpoints, seed) = (&group.viewpoints[member..=member], seed([6, attempt, group.sensors[member] as usize]));
                 let reading = gatherer.draw(&Hemicube { viewpoints, guide: group.guide(), tiles, sighting_odds: 0.0, seed });
                 let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(self.dim_lux);
                 (sum, variance) = (sum + roughness(noise, tiles), variance + noise * noise / members.len() as f32);
             }
             let gathered = gatherer.take();
-            if variance <= (1.6 * goal).powi(2) || attempt == 3 {
+            if variance <= (1.6 * goal).powi(2) || attempt == 3 || !self.accuracy.is_promised {
                 return gathered;
             }
             expected = 1.5 * sum / (members.len() + 1) as f32;

@@ -8,8 +8,9 @@ use super::network::{LEAST_TILES, Sample, State, weighted_mean};
 use super::{Stage, Transport, knob};
 use crate::Result;
 
-/// This many groups of sensors draw on much the same patches, and so share their error.
-const GROUPS_PER_REGION: f32 = 6.0;
+/// This many groups of sensors draw on much the same patches, and so share their error: where they cover every
+/// surface for a picture, and on a work plane.
+const GROUPS_PER_REGION: [f32; 2] = [60.0, 6.0];
 /// An error that all sensors share counts this many times over in the variance, since it does not average out.
 const COMMON_ERROR_WEIGHT: f32 = 12.0;
 /// The noise of a patch's tile, as a share of the light that it carries.
@@ -75,7 +76,7 @@ impl Transport {
         let patch_tiles: f32 = if sighting_odds > 0.0 { self.network.states.iter().map(|state| state.tiles).sum() } else { 0.0 };
         let share = (knob("SCOUT", 0.5) * patch_tiles).max(FIRST_TILES) / self.groups.len() as f32;
         // The last of them guides the sensors, and must not miss a small window.
-        let tiles = if density > 0.99 { share.max(knob("SCOUTMIN", 2.0) / self.accuracy.sensors) } else { share.max(LEAST_TILES) };
+        let tiles = if density > 0.99 && self.accuracy.is_promised { share.max(knob("SCOUTMIN", 2.0) / self.accuracy.sensors) } else { share.max(if density > 0.99 { 4.0 } else { 1.0 } * LEAST_TILES) };
         let (surroundings, round) = (self.network.surroundings(stage), self.network.round);
         let draw = |gatherer: &mut formfactor::Gatherer, (number, group): (usize, &mut super::Group)| {
             let share = share * group.emphasis;
@@ -98,14 +99,14 @@ impl Transport {
 
     /// Notes the light at each scout, and returns the weight of its row in the sensors' mean relative value.
     fn weigh_scouts(&mut self, scouted: &[Gathered], albedo: &[Rgb]) -> Vec<f32> {
-        let lit = &self.lit;
+        let (lit, most_emphasis) = (&self.lit, if self.accuracy.is_promised { 4.0 } else { 0.0 });
         self.groups.par_iter_mut().zip(scouted).for_each(|(group, scout)| {
             group.lux = lit.gathered_by(&scout.rows)[0].luminance() + group.least_direct_lux;
             let extra = |seen: &Sighting| {
                 let patch = seen.patch as usize;
                 (emphasis(seen.distance_m) - 1.0) * seen.viewpoint.weight * (lit.on_patch(patch) * albedo[patch]).luminance()
             };
-            group.emphasis = 1.0 + (scout.sightings.iter().map(extra).sum::<f32>() / group.lux.max(f32::MIN_POSITIVE)).min(4.0);
+            group.emphasis = 1.0 + (scout.sightings.iter().map(extra).sum::<f32>() / group.lux.max(f32::MIN_POSITIVE)).min(most_emphasis);
         });
         let count = self.groups.len() as f32;
         let mean_lux = self.groups.iter().map(|group| group.lux).sum::<f32>() / count;
@@ -133,7 +134,7 @@ impl Transport {
                 let weight = (viewpoint.weight * importance).max(f32::MIN_POSITIVE);
                 let sample = &mut samples[places[*patch as usize]];
                 sample.viewpoint = formfactor::Viewpoint { weight, ..*viewpoint };
-                sample.emphasis = if is_scout { emphasis(*distance_m) } else { 1.0 };
+                sample.emphasis = if is_scout && self.accuracy.is_promised { emphasis(*distance_m) } else { 1.0 };
                 places[*patch as usize] += 1;
             }
         }
@@ -153,7 +154,7 @@ impl Transport {
         network.blocks.clear();
         network.areas_m2.take();
         // The variance of the sensors' mean, scaled up to that of their rms and of the error that they share.
-        let variance_factor = knob("COMMON", COMMON_ERROR_WEIGHT) + self.groups.len() as f32 / knob("REGION", GROUPS_PER_REGION);
+        let variance_factor = knob("COMMON", COMMON_ERROR_WEIGHT) + self.groups.len() as f32 / GROUPS_PER_REGION[usize::from(self.accuracy.is_promised)];
         let indirect = |patch: usize| (self.lit.on_patch(patch).luminance() - network.states[patch].direct.total().luminance()).max(0.0);
         let indirect_lux: Vec<f32> = (0..importance.len()).map(indirect).collect();
         // Tiles that carry equal parts of this sum give the least variance for their number.

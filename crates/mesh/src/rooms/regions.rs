@@ -35,6 +35,10 @@ fn has_floor(level: &Level, cell: usize) -> bool {
     !level.ground[cell].0.is_nan()
 }
 
+fn is_level(level: &Level, cell: usize) -> bool {
+    (f64::from(level.ground[cell].0) - level.z).abs() < SAME_LEVEL_M
+}
+
 /// Every pair of neighbouring cells, and the axis that they lie along.
 fn neighbours(raster: &Raster) -> impl Iterator<Item = (usize, usize, usize)> {
     let [columns, rows] = raster.counts;
@@ -55,9 +59,10 @@ fn outdoors(level: &Level, labels: &[u32], count: usize) -> Vec<bool> {
 /// The region of each cell.
 fn labels(level: &Level) -> Vec<u32> {
     let (raster, mut sets) = (&level.raster, UnionFind::<u32>::new(level.raster.len()));
-    let mut openings = Vec::new();
+    let (mut openings, mut walls) = (Vec::new(), Vec::new());
     for (a, b, axis) in neighbours(raster) {
         let link = level.links[a][axis];
+        walls.extend(link.is_wall.then_some([a, b]));
         if link.is_wall || has_floor(level, a) != has_floor(level, b) {
             continue;
         }
@@ -73,7 +78,14 @@ fn labels(level: &Level) -> Vec<u32> {
     // Joining two regions can widen their opening to a third, so this repeats.
     for _ in 0..4 {
         let (outdoors, mut sizes) = (outdoors(level, &labels, count), vec![0_usize; count]);
-        labels.iter().for_each(|&label| sizes[label as usize] += 1);
+        let (mut on_level, mut walled) = (sizes.clone(), sizes.clone());
+        for (cell, &label) in labels.iter().enumerate() {
+            sizes[label as usize] += 1;
+            on_level[label as usize] += usize::from(is_level(level, cell));
+        }
+        walls.iter().flatten().for_each(|&cell| walled[labels[cell] as usize] += 1);
+        // The reveal of a window is narrow, and has its sill for a floor.
+        let is_reveal = |region: usize| 4 * on_level[region] < sizes[region] && sizes[region] as f64 * raster.cell_m < LEAST_WIDTH_M * walled[region] as f64;
         let mut borders: BTreeMap<[u32; 2], Vec<Point2<f64>>> = BTreeMap::new();
         for &(a, b) in openings.iter().filter(|(a, b)| labels[*a] != labels[*b]) {
             borders.entry([labels[a].min(labels[b]), labels[a].max(labels[b])]).or_default().push(raster.centre(a));
@@ -84,7 +96,8 @@ fn labels(level: &Level) -> Vec<u32> {
         let is_nook = |region: u32| neighbour_counts[region as usize] == 1 && sizes[region as usize] as f64 * raster.cell_m.powi(2) < LEAST_AREA_M2;
         let (mut sets, mut joined) = (UnionFind::<u32>::new(count), false);
         for ([a, b], points) in borders {
-            if !outdoors[a as usize] && !outdoors[b as usize] && (is_nook(a) || is_nook(b) || longest_run_m(points, raster.cell_m) > WIDEST_DOORWAY_M) {
+            let are_rooms = [a as usize, b as usize].iter().all(|&region| !outdoors[region] && !is_reveal(region));
+            if are_rooms && (is_nook(a) || is_nook(b) || longest_run_m(points, raster.cell_m) > WIDEST_DOORWAY_M) {
                 joined |= sets.union(a, b);
             }
         }
@@ -112,8 +125,7 @@ fn longest_run_m(points: Vec<Point2<f64>>, cell_m: f64) -> f64 {
 fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: &Arc<[Segment]>) -> Option<Room> {
     let (whole, label) = (&level.raster, labels[cells[0] as usize]);
     let cells = || cells.iter().map(|&cell| cell as usize);
-    let is_level = |&cell: &usize| (f64::from(level.ground[cell].0) - level.z).abs() < SAME_LEVEL_M;
-    let mut heights: Vec<f32> = cells().filter(is_level).map(|cell| level.ground[cell].0).collect();
+    let mut heights: Vec<f32> = cells().filter(|&cell| is_level(level, cell)).map(|cell| level.ground[cell].0).collect();
     let sloping = cells().filter(|&cell| level.ground[cell].1).count();
     if heights.is_empty() || ((heights.len() + sloping) as f64) < LEAST_LEVEL_SHARE * cells().count() as f64 {
         return None;

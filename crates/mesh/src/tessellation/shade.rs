@@ -46,7 +46,7 @@ impl Tessellation {
                 let (vertex, fan) = (&mut self.vertices[number as usize], &mut fans[number as usize]);
                 let material = model.facets[triangle.facet as usize].materials[side % 2];
                 *vertex = Vertex { position: triangle.corners[k], normal: vertex.normal + normal * (angle + 1e-3), material, island: islands[side], ..*vertex };
-                let inward = (ahead.normalize() + behind.normalize()) * ahead.norm().min(behind.norm()) / 4.0;
+                let inward = (ahead * behind.norm() + behind * ahead.norm()) / (4.0 * ahead.norm().max(behind.norm()).max(1e-9));
                 *fan = if area * angle.sin() > fan.1 { (fan.0 + angle, area * angle.sin(), inward) } else { (fan.0 + angle, fan.1, fan.2) };
                 self.triangles[side / 2].sides[side % 2][k] = number;
             }
@@ -54,7 +54,9 @@ impl Tessellation {
         self.vertices.par_iter_mut().zip(fans).for_each(|(vertex, (angle, _, inward))| {
             vertex.normal = vertex.normal.try_normalize(0.0).unwrap_or(Vector3::z());
             let (position, inset) = (self.positions[vertex.position as usize], if angle < 5.5 { inward.cap_magnitude(INSET_M) } else { Vector3::zeros() });
-            vertex.probe = position + inset + vertex.normal * (LIFT_M + 4e-6 * position.coords.amax());
+            // On a curve, the inset leads below the neighbouring facet's plane, and so would a point between two probes.
+            let lift_m = LIFT_M + 4e-6 * position.coords.amax() + 2.0 * inset.dot(&vertex.normal).abs();
+            vertex.probe = position + inset + vertex.normal * lift_m;
         });
         self.vertices.iter_mut().filter(|vertex| vertex.island == u32::MAX).for_each(|vertex| vertex.island = self.island_count as u32);
         let shown: Vec<bool> = (0..=self.island_count).map(|island| island < self.island_count).collect();

@@ -6,9 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{HIDDEN, Tessellation, Triangle, Vertex, edge};
 
 impl Tessellation {
-    /// The pairs of vertices that an edge joins, each once.
-    pub fn edges(&self) -> Vec<[u32; 2]> {
-        let mut edges: Vec<[u32; 2]> = self.faces().flat_map(|[a, b, c]| [edge(a, b), edge(b, c), edge(c, a)]).collect();
+    /// The wanted pairs of vertices that an edge joins, each once, with the lower number first.
+    pub fn edges(&self, wanted: impl Fn([u32; 2]) -> bool + Sync) -> Vec<[u32; 2]> {
+        let sides = self.triangles.par_iter().flat_map_iter(|triangle| triangle.sides).filter(|&side| side != HIDDEN);
+        let mut edges: Vec<[u32; 2]> = sides.flat_map_iter(|[a, b, c]| [edge(a, b), edge(b, c), edge(c, a)]).filter(|&ends| wanted(ends)).collect();
         edges.par_sort_unstable();
         edges.dedup();
         edges
