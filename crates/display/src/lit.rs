@@ -24,6 +24,8 @@ const SHARING: f32 = 0.25;
 const GATHERED_STEP: f32 = 0.27;
 /// ...and where the direct light in their middle is this far off the straight line.
 const DIRECT_BEND: f32 = 0.04;
+/// No shadow is so deep that a vertex in the open gets less than this share of its neighbour's gathered light.
+const BURIED_SHARE: f32 = 0.01;
 const MOST_VERTICES: usize = 3_000_000;
 
 pub struct LitMesh {
@@ -115,11 +117,27 @@ impl LitMesh {
         self.gathered = self.mesh.keep_islands(&wanted).into_iter().map(|vertex| self.gathered[vertex]).collect();
     }
 
+    /// Gives the vertices that lie inside something, such as the foot of a leg in the floor, their neighbours' light.
+    fn fill_buried(&mut self, edges: &[[u32; 2]]) {
+        for _ in 0..3 {
+            let mut sums: FxHashMap<usize, (Rgb, f32)> = FxHashMap::default();
+            for [own, other] in edges.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).map(|ends| ends.map(|end| end as usize)) {
+                if self.gathered[own].luminance() < BURIED_SHARE * self.gathered[other].luminance() {
+                    let sum = sums.entry(own).or_default();
+                    *sum = (sum.0 + self.gathered[other], sum.1 + 1.0);
+                }
+            }
+            sums.into_iter().for_each(|(vertex, (sum, count))| self.gathered[vertex] = sum * count.recip());
+        }
+    }
+
     /// Evens out the gathers' noise. Neighbours count for less the more they differ, unless they are so near that
     /// they may have shared a gather.
     fn smooth(&mut self) {
+        let edges = self.mesh.edges(|_| true);
+        self.fill_buried(&edges);
         let mut sums: Vec<(Rgb, f32)> = self.gathered.iter().map(|&lux| (lux, 1.0)).collect();
-        for ends in self.mesh.edges(|_| true) {
+        for ends in edges {
             let [a, b] = ends.map(|end| self.gathered[end as usize]);
             let step = (a.luminance() - b.luminance()) / (a.luminance() + b.luminance()).max(f32::MIN_POSITIVE);
             let is_near = self.mesh.length_m(ends) < 2.0 * SHARING * self.edge_m;

@@ -27,6 +27,16 @@ pub struct Part {
     pub smoothing: Option<u32>,
 }
 
+impl Part {
+    /// Its place in `parts`, to which it is added if it is new.
+    fn number_in(&self, parts: &mut Vec<Self>, numbers: &mut FxHashMap<Self, u32>) -> u32 {
+        *numbers.entry(self.clone()).or_insert_with(|| {
+            parts.push(self.clone());
+            parts.len() as u32 - 1
+        })
+    }
+}
+
 /// One or more OBJ files, in their own coordinates.
 #[derive(Debug, Default)]
 pub struct Import {
@@ -87,6 +97,27 @@ struct Chunk {
 }
 
 impl Import {
+    /// A model from vertices, and faces of vertex numbers from 0. `names` is empty or has each face's material.
+    pub fn from_arrays(vertices: &[[f64; 3]], faces: impl ExactSizeIterator<Item = Vec<i64>>, names: &[String]) -> Result<Self, String> {
+        if faces.len() > MOST_TRIANGLES || (!names.is_empty() && names.len() != faces.len()) {
+            return Err(format!("there are {} faces and {} names; give a name for each face or none, and at most {MOST_TRIANGLES}", faces.len(), names.len()));
+        } else if let Some(vertex) = vertices.iter().position(|vertex| !vertex.iter().all(|coordinate| coordinate.abs() <= MOST_COORDINATE)) {
+            return Err(format!("vertex {vertex} is not finite"));
+        }
+        let (mut import, mut numbers) = (Self::default(), FxHashMap::default());
+        import.polygons.vertices = vertices.iter().copied().map(Point::from).collect();
+        for (number, face) in faces.enumerate() {
+            if let Some(index) = face.iter().find(|index| !(0..vertices.len() as i64).contains(index)) {
+                return Err(format!("face {number} uses vertex {index}, but there are {} vertices, numbered from 0", vertices.len()));
+            }
+            let material = names.get(number).cloned().unwrap_or_default();
+            import.polygons.corners.extend(face.iter().map(|&index| index as u32));
+            import.polygons.ends.push(import.polygons.corners.len() as u32);
+            import.polygons.surfaces.push(Part { material, ..Part::default() }.number_in(&mut import.parts, &mut numbers));
+        }
+        Ok(import)
+    }
+
     fn add(&mut self, path: &Path, text: &str) -> Result<(), Error> {
         let texts = chunks(text);
         let mut total = Counts::default();
@@ -146,11 +177,7 @@ impl Import {
             let changes = chunk.changes.into_iter().map(|(before, change)| (before, Some(change)));
             for (before, change) in changes.chain([(chunk.ends.len(), None)]) {
                 if first_polygon + before > polygons.surfaces.len() {
-                    let number = *numbers.entry(part.clone()).or_insert_with(|| {
-                        self.parts.push(part.clone());
-                        self.parts.len() as u32 - 1
-                    });
-                    polygons.surfaces.resize(first_polygon + before, number);
+                    polygons.surfaces.resize(first_polygon + before, part.number_in(&mut self.parts, &mut numbers));
                 }
                 match change {
                     Some(Change::Object(name)) => (part.object, part.group) = (name, String::new()),

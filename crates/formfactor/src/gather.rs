@@ -18,8 +18,6 @@ const ROULETTE_BELOW: f32 = 0.15;
 const MOST_BRANCHES: usize = 96;
 /// Sensors and mirrored rays ignore a face that they start in.
 const NEAR_M: f32 = 1e-6;
-/// A whole tile is better stratified than its halves. Measured: 0.55 in plain rooms, 0.9 behind blinds.
-const HALVES_TO_WHOLE: f32 = 0.75;
 const GOLDEN: f32 = 0.618_034;
 
 /// A pixel that saw a patch. Its weight is its share of the form factors of the row that it was drawn for.
@@ -191,7 +189,7 @@ impl Gatherer<'_> {
         let zero = Floats::splat(simd, 0.0);
         let checkerboard = Floats::from_fn(simd, |lane| if (lane ^ lane >> 2) & 1 == 0 { 1.0 } else { -1.0 });
         let (first_sighting, first_discovery) = (self.sightings.len(), self.discoveries.len());
-        let (mut form_factor, mut lux, mut variance, mut squares) = (zero, zero, 0.0, [0.0; ZONES]);
+        let (mut form_factor, mut lux, mut variance, mut scatter, mut squares) = (zero, zero, 0.0, zero, [0.0; ZONES]);
         let (mut quantile, mut frame, mut waiting) = (self.rng.f32(), Frame::around(viewpoints[0].normal), Vec::new());
         for tile in &tiles {
             quantile += GOLDEN - if quantile + GOLDEN >= 1.0 { 1.0 } else { 0.0 };
@@ -223,6 +221,8 @@ impl Gatherer<'_> {
             let light = tally.exitance * pixels.delta_form_factors;
             (form_factor, lux) = (form_factor + pixels.delta_form_factors, lux + light);
             variance += (light * checkerboard).reduce_sum().powi(2);
+            let off_mean = light - light.reduce_sum() / LANES as f32;
+            scatter = off_mean.mul_add(off_mean, scatter);
             if wants_guide && tile.is_within_zone() {
                 squares[pixels.zones[0] as usize] += (light * tally.exitance).reduce_sum();
             } else if wants_guide {
@@ -242,7 +242,7 @@ impl Gatherer<'_> {
         }
         let reading = Reading {
             lux: scale * lux.reduce_sum(),
-            noise_lux: scale * variance.sqrt() * HALVES_TO_WHOLE,
+            noise_lux: scale * noise(variance, scatter.reduce_sum()),
             tiles: tiles.len(),
             sightings_end: self.sightings.len(),
             discoveries_end: self.discoveries.len(),
@@ -374,6 +374,15 @@ impl Gatherer<'_> {
             }
         }
     }
+}
+
+/// The noise of some tiles, from the squared differences between their chequered halves and the scatter of their pixels.
+///
+/// Where detail is finer than pixels, the two are equal and are the variance. Along clean edges the halves agree far
+/// better than that, and a whole tile is better still: its variance measures 0.3 of theirs.
+fn noise(between_halves: f32, scatter: f32) -> f32 {
+    let randomness = (between_halves / scatter.max(f32::MIN_POSITIVE)).min(1.0);
+    (between_halves * (0.3 + 0.8 * randomness * randomness)).sqrt()
 }
 
 impl Surroundings<'_> {

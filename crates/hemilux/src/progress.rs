@@ -20,9 +20,9 @@ impl Progress {
         (name, self.done.load(Relaxed) as f32 / self.total.load(Relaxed).max(1) as f32)
     }
 
-    /// Makes the run end soon with [`Error::Cancelled`].
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Relaxed);
+    /// While this is set, work ends soon with [`Error::Cancelled`].
+    pub fn set_cancelled(&self, is_cancelled: bool) {
+        self.cancelled.store(is_cancelled, Relaxed);
     }
 
     /// The seconds spent in each stage so far.

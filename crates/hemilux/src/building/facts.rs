@@ -4,6 +4,7 @@ use formats::Import;
 use rayon::prelude::*;
 use scene::{Finish, Material};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{Building, Sensors, names};
 use crate::Error;
@@ -85,6 +86,17 @@ impl Building {
             repairs: counted.chain(areas).collect(),
         }
     }
+
+/// All that `hemilux check` shows.
+pub fn check(&self) -> serde_json::Value {
+    let room = |(number, (room, name)): (usize, (&mesh::rooms::Room, &String))| {
+        let sensors: usize = self.sensors.zones.iter().filter(|zone| zone.room == Some(number)).map(|zone| zone.sensors.len()).sum();
+        let windows_m2 = self.windows().iter().filter(|window| window.room == number).fold(0.0, |sum, window| sum + window.area_m2);
+        json!({ "name": name, "storey": room.storey + 1, "area_m2": room.area_m2, "height_m": room.height_m, "windows_m2": windows_m2, "sensors": sensors })
+    };
+    let rooms: Vec<_> = self.rooms.iter().zip(&self.room_names).enumerate().map(room).collect();
+    json!({ "model": self.facts(), "rooms": rooms, "materials": self.materials(), "warnings": self.warnings() })
+}
 
     /// The materials, largest area first.
     pub fn materials(&self) -> Vec<MaterialFacts> {

@@ -93,7 +93,7 @@ fn run(cli: &Cli) -> Result<(String, u8)> {
         Command::Check { common } => {
             let mut report = String::new();
             let (files, folder) = one(common, |_| {}, |building| {
-                report = if cli.json { json(&text::check_json(building)) } else { text::check(building) };
+                report = if cli.json { json(&building.check()) } else { text::check(building) };
                 building.check_files()
             })?;
             if cli.json { report } else { report + &text::written(&files, &folder) }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use display::short;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::building::some_of;
 use crate::{Building, Files, ModelFacts, RoomFigures, Summary};
@@ -80,18 +80,8 @@ pub fn written(files: &Files, folder: &Path) -> String {
     text
 }
 
-pub fn check_json(building: &Building) -> Value {
-    let room = |(number, (room, name)): (usize, (&mesh::rooms::Room, &String))| {
-        let sensors: usize = building.sensors.zones.iter().filter(|zone| zone.room == Some(number)).map(|zone| zone.sensors.len()).sum();
-        let windows_m2 = building.windows().iter().filter(|window| window.room == number).fold(0.0, |sum, window| sum + window.area_m2);
-        json!({ "name": name, "storey": room.storey + 1, "area_m2": room.area_m2, "height_m": room.height_m, "windows_m2": windows_m2, "sensors": sensors })
-    };
-    let rooms: Vec<Value> = building.rooms.iter().zip(&building.room_names).enumerate().map(room).collect();
-    json!({ "model": building.facts(), "rooms": rooms, "materials": building.materials(), "warnings": building.warnings() })
-}
-
 pub fn check(building: &Building) -> String {
-    let (facts, all) = (building.facts(), check_json(building));
+    let (facts, all) = (building.facts(), building.check());
     let section = |list: &str, keys: &[&str], text_columns: usize| {
         let cell = |value: &Value| value.as_str().map(str::to_owned).or(value.as_u64().map(|count| count.to_string())).or(value.as_f64().map(short)).unwrap_or("open".to_owned());
         let rows = all[list].as_array().into_iter().flatten().map(|row| keys.iter().map(|key| cell(&row[key])).collect());

@@ -19,8 +19,7 @@ impl Study {
         Ok(study)
     }
 
-    /// Reads the text of a study, and leaves its paths as they are. `name` is for messages.
-    pub fn parse(text: &str, name: &Path) -> Result<Self> {
+    fn parse(text: &str, name: &Path) -> Result<Self> {
         let at_line = |error: &serde_json::Error, key: String| {
             let cause = error.to_string();
             let cause = format!("{key}{}", cause.rsplit_once(" at line ").map_or(&cause[..], |parts| parts.0));
@@ -32,6 +31,20 @@ impl Study {
         }
         let study = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
         Ok(study.map_err(|error| at_line(error.inner(), format!("{}: ", error.path())))?)
+    }
+
+    /// With the keys of a study's text laid over it. Objects are merged key by key, and anything else is replaced.
+    pub fn overlaid(&self, text: &str) -> Result<Self> {
+        fn merge(own: &mut Value, other: Value) {
+            match other {
+                Value::Object(keys) if own.is_object() => keys.into_iter().for_each(|(key, value)| merge(&mut own[key], value)),
+                other => *own = other,
+            }
+        }
+        let wrong = |error: String| Error::study(error, "docs/study-reference.md lists every key");
+        let mut merged = serde_json::to_value(self).map_err(|error| wrong(error.to_string()))?;
+        merge(&mut merged, serde_json::from_str(text).map_err(|error| wrong(error.to_string()))?);
+        serde_path_to_error::deserialize(merged).map_err(|error| wrong(error.to_string()))
     }
 
     /// The text of a study file that would stand in `folder`.

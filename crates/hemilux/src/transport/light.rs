@@ -72,6 +72,11 @@ impl Direct {
     pub fn total(self) -> Rgb {
         self.sun + self.electric
     }
+
+    #[inline]
+    pub(super) fn plus(self, other: Self, weight: f32) -> Self {
+        Self { sun: self.sun + other.sun * weight, electric: self.electric + other.electric * weight }
+    }
 }
 
 /// The light on every patch.

@@ -25,6 +25,8 @@ pub fn knob(name: &str, default: f32) -> f32 {
 
 /// Each round has this many times the tiles of the one before.
 const GROWTH: f32 = 5.0;
+/// The share of the last round's tiles whose pixels are tested for the sun and the emitters.
+const LAST_SIGHTING_ODDS: f32 = 0.4;
 /// Rounds after the planned ones, at most, when the error is still too large.
 const MOST_EXTRA_ROUNDS: usize = 2;
 /// No sensor's change counts for more than this many times the aim, or one in a crevice would refine a whole building.
@@ -69,6 +71,8 @@ pub struct Transport {
     /// Errors count relative to at least this illuminance.
     dim_lux: f32,
     groups: Vec<Group>,
+    /// Above 0 while the last round's sightings are wanted for the patches' direct light.
+    sighting_odds: f32,
     batch_count: usize,
     next_batch: usize,
     gathered: Option<Batch>,
@@ -80,7 +84,7 @@ impl Transport {
         let network = Network::new(stage, sources);
         let (lit, batch_count) = (Lit::default(), sensors.len().div_ceil(BATCH));
         let mut transport =
-            Self { network, lit, patch_error: 0.0, accuracy, dim_lux: 0.0, groups, batch_count, next_batch: 0, gathered: None };
+            Self { network, lit, patch_error: 0.0, accuracy, dim_lux: 0.0, groups, sighting_odds: 0.0, batch_count, next_batch: 0, gathered: None };
 
         let growth = knob("GROWTH", GROWTH);
         let mut density = growth.powi(-(knob("ROUNDS", 2.0) as i32));
@@ -90,7 +94,9 @@ impl Transport {
         }
         for extra in 0..=MOST_EXTRA_ROUNDS {
             transport.survey(stage, density)?;
-            transport.network.draw_patches(stage, 0.0)?;
+            transport.network.is_surveying = false;
+            transport.sighting_odds = if accuracy.is_promised && transport.network.has_direct_light(stage) { knob("LAST", LAST_SIGHTING_ODDS) } else { 0.0 };
+            transport.network.draw_patches(stage, transport.sighting_odds)?;
             transport.gather_first_batch(stage)?;
             if std::env::var("TRACE").is_ok() { eprintln!("patch error {}", transport.patch_error); }
             if transport.is_good_enough() || !accuracy.is_promised || extra == MOST_EXTRA_ROUNDS {

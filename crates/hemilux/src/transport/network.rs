@@ -80,6 +80,8 @@ pub struct Network {
     /// For each block.
     pub(super) findings: Vec<Findings>,
     pub(super) round: usize,
+    /// Whether another round follows this one, and needs guides from it.
+    pub(super) is_surveying: bool,
     /// Tiles for a newly seen patch, for each unit of importance.
     pub(super) newcomer_tiles: f32,
     pub(super) areas_m2: OnceLock<Vec<f32>>,
@@ -90,7 +92,7 @@ impl Network {
         let patches = Patches::new(&stage.optics.model);
         let states = vec![State::default(); patches.count()];
         let (blocks, viewpoints, guides, findings) = Default::default();
-        Self { patches, blocks, sources, states, viewpoints, guides, findings, round: 0, newcomer_tiles: 0.0, areas_m2: OnceLock::new() }
+        Self { patches, blocks, sources, states, viewpoints, guides, findings, round: 0, is_surveying: true, newcomer_tiles: 0.0, areas_m2: OnceLock::new() }
     }
 
     /// The diffuse albedo of each patch, from that of each material.
@@ -168,7 +170,7 @@ impl Network {
                 }
                 stage.progress.advance(1).map(|()| gatherer.take())
             };
-            let drawn: Vec<Gathered> = tasks.par_iter().with_max_len(4).map_init(|| surroundings.gatherer(sighting_odds > 0.0), draw).collect::<Result<_>>()?;
+            let drawn: Vec<Gathered> = tasks.par_iter().with_max_len(4).map_init(|| surroundings.gatherer(self.is_surveying), draw).collect::<Result<_>>()?;
 
             let mut discoveries = Vec::new();
             for (task, gathered) in tasks.into_iter().zip(drawn) {
@@ -220,18 +222,69 @@ impl Network {
         newcomers
     }
 
+    /// The sightings of each patch's row, with the importance that `of_patch` gives it.
+    pub(super) fn sightings(&self, of_patch: impl Fn(usize) -> f32) -> Vec<(&[Sighting], f32)> {
+        let mut runs = Vec::new();
+        for (block, findings) in self.blocks.iter().zip(&self.findings) {
+            let mut start = 0;
+            for (&patch, reading) in block.patches.iter().zip(&findings.readings) {
+                let sightings = &findings.sightings[std::mem::replace(&mut start, reading.sightings_end)..reading.sightings_end];
+                runs.extend(Some((sightings, of_patch(patch as usize))).filter(|run| run.1 > 1e-25));
+            }
+        }
+        runs
+    }
+
+    /// Finds the patches' direct light anew, at the sightings of the last round and of some sensors. There are more of
+    /// them, and the patches were not shaped by them, which would leave the light at shadows' edges a little low.
+    pub(super) fn sharpen_direct_light(&mut self, stage: Stage, from_sensors: Vec<(&[Sighting], f32)>) {
+        const PARTS: usize = 8;
+        let runs = [self.sightings(|patch| self.states[patch].importance), from_sensors].concat();
+        // For each patch: how many sightings, their weight, and their weighted light.
+        let sum_part = |part: usize| {
+            let (mut sums, mut shadows) = (vec![(0.0, 0.0, Direct::default()); self.states.len()], Shadows::new(stage.optics));
+            for (number, runs) in runs.chunks(16).enumerate().skip(part).step_by(PARTS) {
+                let seen = || runs.iter().flat_map(|(sightings, importance)| sightings.iter().map(move |sighting| (sighting, importance)));
+                let viewpoints: Vec<Viewpoint> = seen().map(|(sighting, _)| sighting.viewpoint).collect();
+                for ((sighting, importance), direct) in seen().zip(self.direct_light(stage, &mut shadows, &viewpoints, seed([8, self.round, number]))) {
+                    let (sum, weight) = (&mut sums[sighting.patch as usize], sighting.viewpoint.weight * importance);
+                    *sum = (sum.0 + 1.0, sum.1 + weight, sum.2.plus(direct, weight));
+                }
+            }
+            sums
+        };
+        let parts: Vec<_> = (0..PARTS).into_par_iter().with_max_len(1).map(sum_part).collect();
+        for (patch, state) in self.states.iter_mut().enumerate() {
+            let (count, weight, light) = parts.iter().map(|sums| sums[patch]).fold((0.0, 0.0, Direct::default()), |a, b| (a.0 + b.0, a.1 + b.1, a.2.plus(b.2, 1.0)));
+            // What was known counts as one more sighting, which steadies the patches that have few.
+            let known = 1.0 / (count + 1.0_f32);
+            state.direct = Direct::default().plus(state.direct, known).plus(light, (1.0 - known) / weight.max(f32::MIN_POSITIVE));
+        }
+        self.findings.clear();
+    }
+
+    pub(super) fn has_direct_light(&self, stage: Stage) -> bool {
+        !self.sources.suns.is_empty() || !stage.emitters.is_empty()
+    }
+
+    /// From one ray to each sun and one to the emitters.
+    fn direct_light(&self, stage: Stage, shadows: &mut Shadows, viewpoints: &[Viewpoint], seed: u64) -> Vec<Direct> {
+        let mut direct: Vec<Direct> = stage.emitters.light(shadows, viewpoints, 1, seed).into_iter().map(|electric| Direct { sun: Rgb::BLACK, electric }).collect();
+        for sun in &self.sources.suns {
+            shadows.beam_on(viewpoints, sun.toward, |viewpoint, arrival| direct[viewpoint].sun += arrival.lux * sun.lux);
+        }
+        direct
+    }
+
     /// Finds the direct light at each sample.
     pub(super) fn light_samples(&self, stage: Stage, samples: &mut [Sample]) {
-        if self.sources.suns.is_empty() && stage.emitters.is_empty() {
+        if !self.has_direct_light(stage) {
             return;
         }
         let light = |shadows: &mut Shadows, (number, samples): (usize, &mut [Sample])| {
             let viewpoints: Vec<Viewpoint> = samples.iter().map(|sample| sample.viewpoint).collect();
-            for sun in &self.sources.suns {
-                shadows.beam_on(&viewpoints, sun.toward, |sample, arrival| samples[sample].direct.sun += arrival.lux * sun.lux);
-            }
-            let electric = stage.emitters.light(shadows, &viewpoints, 1, seed([2, self.round, self.viewpoints.len() + number]));
-            samples.iter_mut().zip(electric).for_each(|(sample, lux)| sample.direct.electric = lux);
+            let direct = self.direct_light(stage, shadows, &viewpoints, seed([2, self.round, self.viewpoints.len() + number]));
+            samples.iter_mut().zip(direct).for_each(|(sample, direct)| sample.direct = direct);
         };
         samples.par_chunks_mut(1024).enumerate().for_each_init(|| Shadows::new(stage.optics), light);
     }
@@ -240,6 +293,5 @@ impl Network {
 /// The sum of the samples' weights, and the mean of their direct light.
 pub(super) fn weighted_mean(samples: &[Sample]) -> (f32, Direct) {
     let weight: f32 = samples.iter().map(|sample| sample.viewpoint.weight).sum();
-    let mean = |part: fn(&Direct) -> Rgb| samples.iter().map(|sample| part(&sample.direct) * (sample.viewpoint.weight / weight)).sum();
-    (weight, Direct { sun: mean(|direct| direct.sun), electric: mean(|direct| direct.electric) })
+    (weight, samples.iter().fold(Direct::default(), |mean, sample| mean.plus(sample.direct, sample.viewpoint.weight / weight)))
 }

@@ -150,17 +150,22 @@ impl Transport {
             let members = first..group.sensors.len().min(first + SENSORS_PER_TASK);
             let mut gathered = self.draw_sensors(gatherer, group, members.clone());
             gathered.readings.iter_mut().for_each(|reading| reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux));
-            let discoveries: Vec<_> = gathered.weighted_discoveries(|_| group.lux.max(self.dim_lux).recip()).collect();
+            // Each group counts alike, as its scout did, and this batch stands for all.
+            let importance = self.batch_count as f32 / (group.lux.max(self.dim_lux) * (self.groups.len() * group.sensors.len()) as f32);
+            let discoveries: Vec<_> = gathered.weighted_discoveries(|_| importance).collect();
             let (sensors, direct) = (group.sensors[members.clone()].to_vec(), group.direct[members].to_vec());
-            stage.progress.advance(1).map(|()| (Part { sensors, rows: gathered.rows, direct, readings: gathered.readings }, discoveries))
+            stage.progress.advance(1).map(|()| (Part { sensors, rows: gathered.rows, direct, readings: gathered.readings }, (discoveries, (gathered.sightings, importance))))
         };
         let drawn = tasks.par_iter().with_max_len(4).map_init(|| surroundings.gatherer(false), draw).collect::<Result<Vec<_>>>()?;
-        let (parts, discoveries): (Vec<Part>, Vec<_>) = drawn.into_iter().unzip();
+        let (parts, (discoveries, sightings)): (Vec<Part>, (Vec<_>, Vec<_>)) = drawn.into_iter().unzip();
         let t1 = t0.elapsed();
 
         stage.progress.begin("solving")?;
         self.network.newcomer_tiles = 0.0;
         self.network.welcome(stage, discoveries.concat(), 0.0)?;
+        if std::mem::take(&mut self.sighting_odds) > 0.0 {
+            self.network.sharpen_direct_light(stage, sightings.iter().map(|(sightings, importance)| (&sightings[..], *importance)).collect());
+        }
         self.lit.solve_planned(stage, &self.network, self.tolerance())?;
         if std::env::var("TRACE").is_ok() {
             let n = &self.network;
@@ -186,7 +191,7 @@ impl Transport {
             for (drawn, member) in members.clone().enumerate() {
                 let tiles = (sum / (drawn + 1) as f32 / (goal * goal)).powf(0.5 / NOISE_EXPONENT).clamp(LEAST_TILES, most_tiles);
                 let (viewpoints, seed) = (&group.viewpoints[member..=member], seed([6, attempt, group.sensors[member] as usize]));
-                let reading = gatherer.draw(&Hemicube { viewpoints, guide: group.guide(), tiles, sighting_odds: 0.0, seed });
+                let reading = gatherer.draw(&Hemicube { viewpoints, guide: group.guide(), tiles, sighting_odds: self.sighting_odds, seed });
                 let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(self.dim_lux);
                 (sum, variance) = (sum + roughness(noise, tiles), variance + noise * noise / members.len() as f32);
             }

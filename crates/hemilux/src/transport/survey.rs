@@ -33,6 +33,7 @@ impl Transport {
         stage.progress.begin("surveying")?;
         let t0 = std::time::Instant::now();
         let is_first = self.network.round == 0;
+        self.network.is_surveying = true;
         let sighting_odds = knob("ODDS", 1.0);
         self.network.newcomer_tiles = if is_first { FIRST_TILES.max(LEAST_TILES * self.groups.len() as f32) } else { 0.0 };
         self.network.draw_patches(stage, sighting_odds)?;
@@ -117,13 +118,7 @@ impl Transport {
     /// The round's sightings in the order of their patches, and where each patch's end.
     fn sorted_sightings(&self, scouted: &[Gathered], scout_weights: &[f32], importance: &[f32]) -> (Vec<Sample>, Vec<usize>) {
         let mut runs: Vec<(&[Sighting], f32, bool)> = scouted.iter().zip(scout_weights).map(|(scout, &weight)| (&scout.sightings[..], weight, true)).collect();
-        for (block, findings) in self.network.blocks.iter().zip(&self.network.findings) {
-            let mut start = 0;
-            for (&patch, reading) in block.patches.iter().zip(&findings.readings) {
-                let sightings = &findings.sightings[std::mem::replace(&mut start, reading.sightings_end)..reading.sightings_end];
-                runs.extend(Some((sightings, importance[patch as usize], false)).filter(|run| run.1 > 1e-25));
-            }
-        }
+        runs.extend(self.network.sightings(|patch| importance[patch]).into_iter().map(|(sightings, importance)| (sightings, importance, false)));
         let mut places = vec![0; self.network.states.len()];
         runs.iter().flat_map(|run| run.0).for_each(|sighting| places[sighting.patch as usize] += 1);
         let mut total = 0;

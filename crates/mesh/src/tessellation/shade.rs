@@ -14,7 +14,7 @@ use crate::groups::compact;
 /// and within a smoothing group.
 const SMOOTH_COSINES: [f32; 3] = [0.9986, 0.82, 0.45];
 /// A probe stands this far in from a vertex on the edge of its island...
-const INSET_M: f32 = 0.006;
+const INSET_M: f32 = 0.025;
 /// ...and this far off the surface.
 const LIFT_M: f32 = 0.0004;
 
@@ -54,6 +54,7 @@ impl Tessellation {
         self.vertices.par_iter_mut().zip(fans).for_each(|(vertex, (angle, _, inward))| {
             vertex.normal = vertex.normal.try_normalize(0.0).unwrap_or(Vector3::z());
             let (position, inset) = (self.positions[vertex.position as usize], if angle < 5.5 { inward.cap_magnitude(INSET_M) } else { Vector3::zeros() });
+            let inset = if inset.dot(&vertex.normal).abs() > 1e-5 { inset / 4.0 } else { inset };
             // On a curve, the inset leads below the neighbouring facet's plane, and so would a point between two probes.
             let lift_m = LIFT_M + 4e-6 * position.coords.amax() + 2.0 * inset.dot(&vertex.normal).abs();
             vertex.probe = position + inset + vertex.normal * lift_m;

@@ -1,0 +1,156 @@
+"""One study: its building, and its results as arrays."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+
+Path = str | os.PathLike[str]
+Values = NDArray[np.float64]
+
+
+def _settings(settings: dict[str, Any]) -> str:
+    """Settings as JSON. An array of sensors is short for ``[{"points": array}]``, and a path for its file."""
+    sensors = settings.get("sensors")
+    if isinstance(sensors, np.ndarray):
+        settings = {**settings, "sensors": [{"points": sensors}]}
+    elif isinstance(sensors, str | os.PathLike):
+        settings = {**settings, "sensors": [{"file": sensors}]}
+    return json.dumps(settings, default=lambda value: value.tolist() if hasattr(value, "tolist") else os.fspath(value))
+
+
+class Building:
+    """A model, read and repaired, with its rooms and sensors."""
+
+    def __init__(self, /, *inputs: Path, **settings: Any) -> None:
+        """Reads OBJ files that form one scene, or one study file. Settings are laid over the study's."""
+        self._native = _native.Building.load(list(inputs), _settings(settings))
+
+    @classmethod
+    def from_arrays(cls, vertices: ArrayLike, faces: ArrayLike, names: Sequence[str] = (), **settings: Any) -> Building:
+        """A model from rows of x y z, and rows of three or more vertex numbers that count from 0.
+
+        ``names`` gives each face a material's name, for the patterns of ``materials`` to match.
+        """
+        building = cls.__new__(cls)
+        points, corners = np.asarray(vertices, np.float64), np.asarray(faces).astype(np.int64, casting="same_kind")
+        building._native = _native.Building.from_arrays(points, corners, list(names), _settings(settings))
+        return building
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What `hemilux check` shows: the model, its rooms, its materials and any warnings."""
+        return dict(json.loads(self._native.facts()))
+
+    def solve(self) -> Solution:
+        return Solution(self._native.solve())
+
+    def annual(self) -> Year:
+        return Year(self._native.annual())
+
+    def render(self, folder: Path) -> list[str]:
+        """Writes the pictures of the study's views, and returns their names."""
+        return self._native.render(folder)
+
+    def view_factors(self) -> tuple[list[str], Values]:
+        """The materials' names, and the view factor from the fronts of each (rows) to each other (columns)."""
+        names, factors = self._native.view_factors()
+        return names, factors.reshape(len(names), len(names))
+
+
+class _Result:
+    _native: _native.Solution | _native.Year
+
+    @property
+    def sensors(self) -> Values:
+        """A row of x y z nx ny nz for each sensor, in the model's own coordinates."""
+        return self._native.sensors().reshape(-1, 6)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What summary.json holds."""
+        return dict(json.loads(self._native.summary()))
+
+    def write(self, folder: Path, only: Sequence[str] = ()) -> list[str]:
+        """Writes the results as the command does, and returns the files' names."""
+        return self._native.write(folder, [only] if isinstance(only, str) else list(only))
+
+
+class Solution(_Result):
+    """The light at the sensors under one sky."""
+
+    _native: _native.Solution
+
+    def __init__(self, native: _native.Solution) -> None:
+        self._native = native
+
+    @property
+    def lux(self) -> Values:
+        return self._native.lux()
+
+    @property
+    def daylight_lux(self) -> Values:
+        return self._native.daylight_lux()
+
+    @property
+    def electric_lux(self) -> Values:
+        return self._native.electric_lux()
+
+    @property
+    def daylight_factor_pct(self) -> Values | None:
+        """Only under an overcast sky."""
+        return self._native.daylight_factor_pct()
+
+    def with_sky(self, **sky: Any) -> Solution:
+        """The same sensors under another sky, given by the keys of a study's ``sky``."""
+        return Solution(self._native.with_sky(_settings({"sky": sky})))
+
+    def with_sensors(self, sensors: ArrayLike) -> Solution:
+        """The same light at other sensors: rows of x y z nx ny nz."""
+        return Solution(self._native.with_sensors(np.atleast_2d(np.asarray(sensors, np.float64))))
+
+
+class Year(_Result):
+    """A year of daylight at the sensors."""
+
+    _native: _native.Year
+
+    def __init__(self, native: _native.Year) -> None:
+        self._native = native
+
+    @property
+    def metrics(self) -> dict[str, Values]:
+        """The columns of sensors.csv, such as ``da_pct``."""
+        return dict(self._native.columns())
+
+    @property
+    def hourly_lux(self) -> NDArray[np.float32] | None:
+        """Sensors by hours, with ``annual={"export_hourly": True}``."""
+        return self._by_sensor(self._native.hourly_lux())
+
+    @property
+    def coefficients(self) -> NDArray[np.float32] | None:
+        """Sensors by Tregenza's patches, with ``annual={"export_coefficients": True}``."""
+        return self._by_sensor(self._native.coefficients())
+
+    def _by_sensor(self, values: NDArray[np.float32] | None) -> NDArray[np.float32] | None:
+        return None if values is None else values.reshape(len(self.sensors), -1)
+
+
+def solve(*inputs: Path, **settings: Any) -> Solution:
+    """Solves a model or a study for one sky and its electric light."""
+    return Building(*inputs, **settings).solve()
+
+
+def annual(*inputs: Path, weather: Path | None = None, **settings: Any) -> Year:
+    """Runs a year of weather through a model or a study."""
+    if weather is not None:
+        settings["sky"] = {**settings.get("sky", {}), "weather": weather}
+    return Building(*inputs, **settings).annual()
