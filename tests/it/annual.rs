@@ -76,9 +76,9 @@ fn the_windows_get_their_sky_component_and_their_sunlight() {
     let folder = Folder::with(&Obj::room().sheet("glass", [1.0, 6.0], [3.0, 6.0], [1.0, 2.0]).solid("balcony", [-50.0, 6.0, 2.5], [50.0, 7.0, 2.6]));
     let verdicts = |settings: Value| year(&folder, epw(MIDDLE, 365, fair), settings).summary().rooms.remove(0).verdicts;
     let skylit = verdicts(json!({ "standard": "vsc", "quality": "draft" }));
-    // The balcony hides the sky above 45 degrees: (3 / 7 pi) (pi / 4 + 1 / 2 + 4 / 3 (1 - cos^3 45)) is left.
+    // The balcony hides the sky above 45 degrees in section: (3 / 7 pi) (pi / 2 sin 45 + 4 / 3 sin^2 45) is left.
     assert_eq!(skylit.iter().map(|verdict| &verdict.criterion[24..]).collect::<Vec<_>>(), ["north window 1", "south window 1"]);
-    assert_relative_eq!(skylit[0].figures[0].value, 29.29, epsilon = 0.2);
+    assert_relative_eq!(skylit[0].figures[0].value, 24.25, epsilon = 0.2);
     assert_relative_eq!(skylit[1].figures[0].value, 39.62, epsilon = 0.05);
     let sunlight = verdicts(json!({ "standard": "en17037", "quality": "draft" })).pop().unwrap();
     assert_relative_eq!(sunlight.figures[0].value, 12.0, epsilon = 0.2);
@@ -88,7 +88,7 @@ fn the_windows_get_their_sky_component_and_their_sunlight() {
 fn blinds_close_on_the_sunny_side_only_and_the_standard_sets_the_grid() {
     let both_sides = Obj::room().sheet("glass", [0.5, 6.0], [3.5, 6.0], [0.9, 2.5]);
     let always_sunny = || epw(MIDDLE, 365, |_, hour| if (11..=14).contains(&hour) { [700.0, 100.0] } else { [0.0; 2] });
-    let settings = |blind: f64| json!({ "standard": "leed", "annual": { "hours": [11, 13], "summer_time": [], "blind_transmittance": blind } });
+    let settings = |blind: f64| json!({ "standard": "leed", "quality": "final", "annual": { "hours": [11, 13], "summer_time": [], "blind_transmittance": blind } });
     let shaded = |year: &Year| year.columns().pop().unwrap().1;
     let leed = year(&Folder::with(&both_sides), always_sunny(), settings(0.0));
     assert_eq!((leed.building().sensors().points.len(), leed.building().sensors().points[0].position.z), (70, 0.76));

@@ -134,6 +134,7 @@ fn every_case_is_within_one_per_cent_or_a_hundredth_of_its_unit() {
     println!("| Case | Values | Largest error, % | Largest share of the tolerance |\n|---|--:|--:|--:|");
     let worst = |(name, Outcome(pairs, share)): &(&str, Outcome)| {
         let largest = |error: &dyn Fn(f64, f64) -> f64| pairs.iter().map(|&(ours, exact)| error((ours - exact).abs(), exact)).fold(0.0, f64::max);
+        pairs.iter().enumerate().filter(|(_, (a, b))| (a - b).abs() > (share * b).max(0.01)).for_each(|x| println!("DEBUG {x:?}"));
         let used = largest(&|error, exact| error / (share * exact).max(0.01));
         println!("| {name} | {} | {:.2} | {used:.2} |", pairs.len(), largest(&|error, exact| if exact > 0.0 { 100.0 * error / exact } else { 0.0 }));
         used

@@ -139,14 +139,16 @@ pub fn sensor([x, y, z, nx, ny, nz]: [f64; 6]) -> Sensor {
     Sensor { position: [x, y, z].into(), normal: [nx, ny, nz].into() }
 }
 
-/// Sensors at the middle of `count` by `count` cells on each inner face of a box, and the area of each cell.
+/// Sensors for `count` by `count` cells on each inner face of a box, and the area of each cell.
+///
+/// Each pair of cells has its sensors at Gauss's two points.
 pub fn lining(size: Corner, count: usize) -> (Vec<[f64; 6]>, Vec<f64>) {
     let cell = |k: usize| {
         let (axis, is_far, places) = (k % 3, k / 3 % 2 == 1, [k / 6 % count, k / 6 / count]);
         let mut row = [0.0; 6];
         (row[axis], row[3 + axis]) = if is_far { (size[axis], -1.0) } else { (0.0, 1.0) };
         for (step, place) in (1..).zip(places) {
-            row[(axis + step) % 3] = size[(axis + step) % 3] * (place as f64 + 0.5) / count as f64;
+            row[(axis + step) % 3] = size[(axis + step) % 3] * (place as f64 + 0.5 + [-1.0, 1.0][place % 2] * (3.0_f64.sqrt().recip() - 0.5)) / count as f64;
         }
         (row, size[(axis + 1) % 3] * size[(axis + 2) % 3] / (count * count) as f64)
     };

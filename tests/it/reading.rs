@@ -70,7 +70,7 @@ fn weather_is_read_from_leap_years_half_hours_and_wea_and_its_gaps_are_counted()
     assert_eq!((plain.hours.len(), plain.utc_offset_h, plain.hours[24 + 8].diffuse_horizontal_w_m2), (8760, 5.5, 9.0));
     assert_eq!(read(epw(place, 366, light)).unwrap().hours.len(), 8784);
     assert_eq!(read(epw(place, 365, light).replace("Testville", "\"Testville\"").replace(",10\nDATA", ",10,remark\nDATA")).unwrap(), plain);
-    let rows = |shift: f64| epw(place, 365, |day, hour| [day as f64 + 1.0 + shift, hour as f64]).replace(",60,", if shift < 0.0 { ",30," } else { ",60," });
+    let rows = |shift: f64| epw(place, 365, |day, hour| [day as f64 + 1.0 + shift, hour as f64]).replace(",60,?", if shift < 0.0 { ",30,?" } else { ",60,?" });
     let halves: String = rows(-1.0).lines().zip(rows(1.0).lines()).skip(2).map(|(first, second)| format!("{first}\n{second}\n")).collect();
     assert_eq!(read(rows(0.0).lines().next().unwrap().to_owned() + "\n" + &halves).unwrap(), read(rows(0.0)).unwrap());
 

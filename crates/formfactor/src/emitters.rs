@@ -362,6 +362,8 @@ impl Glow {
         let distance_m = toward.norm().max(self.radius_m).max(1e-6);
         let received = normal.dot(&toward) + self.radius_m;
         let sent = self.spread * distance_m + self.depth_m - self.axis.dot(&toward);
-        self.lumens * received.clamp(0.0, distance_m) * sent.clamp(0.0, distance_m) / distance_m.powi(4)
+        // Beside a large emitter, its near edge is seen far more squarely than its middle.
+        let edge_m = (distance_m - 0.5 * self.radius_m).min(4.0 * (distance_m - 0.99 * self.radius_m));
+        self.lumens * received.clamp(0.0, distance_m) * (sent / edge_m).clamp(0.0, 1.0) / distance_m.powi(3)
     }
 }

@@ -379,10 +379,11 @@ impl Gatherer<'_> {
 /// The noise of some tiles, from the squared differences between their chequered halves and the scatter of their pixels.
 ///
 /// Where detail is finer than pixels, the two are equal and are the variance. Along clean edges the halves agree far
-/// better than that, and a whole tile is better still: its variance measures 0.3 of theirs.
+/// better than that, and a whole tile is better still: its variance measures 0.3 of theirs. The halves are blind
+/// to an even slope, which leaves a sixteenth of its scatter.
 fn noise(between_halves: f32, scatter: f32) -> f32 {
     let randomness = (between_halves / scatter.max(f32::MIN_POSITIVE)).min(1.0);
-    (between_halves * (0.3 + 0.8 * randomness * randomness)).sqrt()
+    (between_halves * (0.3 + 0.8 * randomness * randomness)).max(scatter / LANES as f32).sqrt()
 }
 
 impl Surroundings<'_> {

@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use crate::{Guide, Hemicube, Optics, Surroundings, Viewpoint};
 
-/// Each hemicube has about this many tiles, each seen from a point of its own.
-const TILES: usize = 4096;
-/// Enough for 0.1 % of a view factor of 0.1.
-const HEMICUBES: usize = 48;
+/// For each hemicube.
+const TILES: usize = 768;
+/// For each material: a Fibonacci number, which closes the lattice of viewpoints.
+const HEMICUBES: usize = 2584;
 const LIFT_M: f64 = 2e-5;
 
 /// The view factor from each material to each other one, with everything in the way taken into account.
@@ -21,27 +21,30 @@ pub fn view_factors(optics: &Optics) -> DMatrix<f64> {
     let surroundings = Surroundings::new(optics, &patches, &vec![0.0; optics.source_count()], |_| Some(0.0), 0.0);
     let mut factors = DMatrix::zeros(count, count);
     for material in 0..count {
-        let fronts = (0..model.facets.len()).filter(|&facet| model.facets[facet].materials[0] as usize == material);
+        // Faces that lay back to back are one facet, with two fronts.
+        let is_front = |&side: &usize| {
+            let materials = model.facets[side / 2].materials;
+            materials[side % 2] as usize == material && (side % 2 == 0 || materials[0] != materials[1])
+        };
         let mut triangles = Vec::new();
         let mut area_m2 = 0.0;
-        for facet in fronts {
-            let [a, b, c, d] = model.facets[facet].points(&model.vertices);
+        for side in (0..2 * model.facets.len()).filter(is_front) {
+            let [a, b, c, d] = model.facets[side / 2].points(&model.vertices);
             for corners @ [a, b, c] in [[a, b, c], [a, c, d]] {
                 area_m2 += (b - a).cross(&(c - a)).norm() / 2.0;
-                triangles.push((area_m2, corners, optics.normal_on(2 * facet as u32)));
+                triangles.push((area_m2, corners, optics.normal_on(side as u32)));
             }
         }
         let draw = |number: usize| {
-            let mut rng = fastrand::Rng::with_seed(crate::seed([material, number, 0]));
-            let viewpoint = |_| {
-                let before_m2 = rng.f64() * area_m2;
-                let (_, [a, b, c], normal) = triangles[triangles.partition_point(|triangle| triangle.0 <= before_m2)];
-                let point = a.lerp(&b.lerp(&c, rng.f64()), rng.f64().sqrt()) + normal.cast() * LIFT_M;
-                Viewpoint { position: point.coords.cast(), normal, weight: 1.0 }
-            };
-            let viewpoints: Vec<_> = (0..2 * TILES).map(viewpoint).collect();
+            // A lattice over the area, and so over each triangle.
+            let before_m2 = (number as f64 + 0.5) / HEMICUBES as f64 * area_m2;
+            let index = triangles.partition_point(|triangle| triangle.0 <= before_m2);
+            let (start_m2, (end_m2, [a, b, c], normal)) = (index.checked_sub(1).map_or(0.0, |before| triangles[before].0), triangles[index]);
+            let across = (0.5 + number as f64 * (1.25_f64.sqrt() - 0.5)).fract();
+            let point = a.lerp(&b.lerp(&c, across), ((before_m2 - start_m2) / (end_m2 - start_m2)).sqrt()) + normal.cast() * LIFT_M;
+            let viewpoints = &[Viewpoint { position: point.coords.cast(), normal, weight: 1.0 }];
             let mut gatherer = surroundings.gatherer(false);
-            gatherer.draw(&Hemicube { viewpoints: &viewpoints, guide: Guide::even(), tiles: TILES as f32, sighting_odds: 0.0, seed: rng.u64(..) });
+            gatherer.draw(&Hemicube { viewpoints, guide: Guide::even(), tiles: TILES as f32, sighting_odds: 0.0, seed: crate::seed([material, number, 0]) });
             gatherer.take().rows.patches
         };
         let rows: Vec<_> = (0..if area_m2 > 0.0 { HEMICUBES } else { 0 }).into_par_iter().map(draw).collect();

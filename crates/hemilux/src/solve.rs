@@ -54,7 +54,7 @@ impl Quality {
     /// mean keep theirs too.
     pub(crate) fn accuracy(self) -> Accuracy {
         let [sensors, patches] = [[0.027, 0.022], [0.0105, 0.01], [0.003, 0.0034]][self as usize];
-        Accuracy { sensors: crate::transport::knob("SENS", sensors), patches: crate::transport::knob("PATCH", patches), is_promised: true }
+        Accuracy { sensors, patches, is_promised: true }
     }
 }
 
@@ -66,6 +66,9 @@ impl Part {
             batch.gathered(&transport.lit).for_each(|(sensor, gathered, direct)| lux[sensor] = (gathered + direct.total()).luminance().into());
             squared_error += transport.squared_error(&batch);
             batches = (batches.0 + 1, (batches.0 == 0).then_some(batch));
+        }
+        if !lux.iter().all(|lux: &f64| lux.is_finite()) {
+            return Err(solver::Diverged(transport.lit.convergence).into());
         }
         let energy = transport.lit.energy_balance(stage.optics, &transport.network, &transport.network.albedo(&stage.optics.model.materials));
         let part = Self { lux, error_pct: 100.0 * (squared_error / count as f64).sqrt(), convergence: transport.lit.convergence, energy, kept: None };

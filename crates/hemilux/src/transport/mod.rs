@@ -19,18 +19,25 @@ use crate::{Progress, Result};
 use light::Direct;
 use sensors::Group;
 
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 /// Each round has this many times the tiles of the one before.
 const GROWTH: f32 = 5.0;
+/// Rounds of the survey before the one that plans for the full density.
+const EARLY_ROUNDS: i32 = 2;
+/// The change between the last two rounds over the last one's error, by daylight and by electric light. For pure noise
+/// it is the root of the growth; daylight gains more, as patches shrink around the sun and the windows.
+const CHANGE_PER_ERROR: [f32; 2] = [3.2, 2.2];
+/// A larger change, over the error that is aimed at, calls for another round.
+const MOST_CHANGE: f32 = 4.0;
+/// Light below this share of the open sky's counts as none.
+const DARK: f32 = 1e-5;
 /// The share of the last round's tiles whose pixels are tested for the sun and the emitters.
 const LAST_SIGHTING_ODDS: f32 = 0.4;
 /// Rounds after the planned ones, at most, when the error is still too large.
 const MOST_EXTRA_ROUNDS: usize = 2;
 /// No sensor's change counts for more than this many times the aim, or one in a crevice would refine a whole building.
 const OUTLIER: f32 = 25.0;
+/// Sensors in a small room.
+const SMALL_GRID: f32 = 70.0;
 /// Sensors whose rows are held at one time.
 const BATCH: usize = 20_000;
 
@@ -43,6 +50,14 @@ pub struct Accuracy {
     pub patches: f32,
     /// Whether to go on refining until they are reached. A picture is not worth that for a point in a crevice.
     pub is_promised: bool,
+}
+
+impl Accuracy {
+    /// A few sensors are read one by one, with no mean to hide behind. They get the work that a small grid would.
+    fn for_count(self, count: usize) -> Self {
+        let tightening = (count as f32 / SMALL_GRID).powf(0.65).clamp(0.2, 1.0);
+        Self { sensors: self.sensors * tightening, patches: self.patches * tightening.max(0.7), ..self }
+    }
 }
 
 /// What the transport works on.
@@ -65,11 +80,13 @@ pub struct Transport {
     pub network: Network,
     /// The network's light under the planned sources.
     pub lit: Lit,
-    /// The rms error that the patches cause at the sensors, as a share.
+    /// The rms change of the sensors in the last round, and the error that the patches still cause there, as shares.
+    change: f32,
     pub patch_error: f32,
     accuracy: Accuracy,
     /// Errors count relative to at least this illuminance.
     dim_lux: f32,
+    dark_lux: f32,
     groups: Vec<Group>,
     /// Above 0 while the last round's sightings are wanted for the patches' direct light.
     sighting_odds: f32,
@@ -80,29 +97,29 @@ pub struct Transport {
 
 impl Transport {
     pub fn converge(stage: Stage, sources: Sources, sensors: &[Viewpoint], accuracy: Accuracy) -> Result<Self> {
+        let accuracy = accuracy.for_count(sensors.len());
         let groups = sensors::group(stage, &sources, sensors, accuracy);
+        let dark_lux = (DARK * (sources.global_lux + stage.emitters.lumens() as f32 / 1e4)).max(1e-9);
         let network = Network::new(stage, sources);
         let (lit, batch_count) = (Lit::default(), sensors.len().div_ceil(BATCH));
         let mut transport =
-            Self { network, lit, patch_error: 0.0, accuracy, dim_lux: 0.0, groups, sighting_odds: 0.0, batch_count, next_batch: 0, gathered: None };
+            Self { network, lit, change: 0.0, patch_error: 0.0, accuracy, dim_lux: 0.0, dark_lux, groups, sighting_odds: 0.0, batch_count, next_batch: 0, gathered: None };
 
-        let growth = knob("GROWTH", GROWTH);
-        let mut density = growth.powi(-(knob("ROUNDS", 2.0) as i32));
+        let mut density = GROWTH.powi(-EARLY_ROUNDS);
         while density < 0.99 {
             transport.survey(stage, density)?;
-            density *= growth;
+            density *= GROWTH;
         }
         for extra in 0..=MOST_EXTRA_ROUNDS {
             transport.survey(stage, density)?;
             transport.network.is_surveying = false;
-            transport.sighting_odds = if accuracy.is_promised && transport.network.has_direct_light(stage) { knob("LAST", LAST_SIGHTING_ODDS) } else { 0.0 };
+            transport.sighting_odds = if accuracy.is_promised && transport.network.has_direct_light(stage) { LAST_SIGHTING_ODDS } else { 0.0 };
             transport.network.draw_patches(stage, transport.sighting_odds)?;
             transport.gather_first_batch(stage)?;
-            if std::env::var("TRACE").is_ok() { eprintln!("patch error {}", transport.patch_error); }
             if transport.is_good_enough() || !accuracy.is_promised || extra == MOST_EXTRA_ROUNDS {
                 break;
             }
-            density *= (transport.patch_error / accuracy.patches).powi(2).clamp(2.0, GROWTH);
+            density *= ((transport.change / accuracy.patches).powi(2) / GROWTH).clamp(2.0, GROWTH);
         }
         Ok(transport)
     }
@@ -125,13 +142,14 @@ impl Transport {
     /// How much the sensors differ from what the last round expected tells how good the patches are.
     fn gather_first_batch(&mut self, stage: Stage) -> Result<()> {
         let batch = self.gather_batch(stage, 0)?;
-        self.patch_error = batch.change(&self.lit, self.dim_lux, OUTLIER * self.accuracy.patches) / GROWTH.sqrt();
+        self.change = batch.change(&self.lit, self.dim_lux, OUTLIER * self.accuracy.patches);
+        self.patch_error = self.change / CHANGE_PER_ERROR[usize::from(!stage.emitters.is_empty())];
         self.gathered = Some(batch);
         Ok(())
     }
 
     fn is_good_enough(&self) -> bool {
-        self.patch_error <= knob("RETRY", 1.4) * self.accuracy.patches
+        self.change <= MOST_CHANGE * self.accuracy.patches
     }
 
     /// The rows of some more of the sensors. They may reveal patches, which are then added to the network and lit.

@@ -7,7 +7,7 @@ use scene::Rgb;
 use visibility::Ray;
 
 use super::network::LEAST_TILES;
-use super::{Accuracy, Direct, Lit, Sources, Stage, Transport, knob};
+use super::{Accuracy, Direct, Lit, Sources, Stage, Transport};
 use crate::Result;
 
 /// Sensors that face one way within a cube of this size, and see each other, see much the same.
@@ -16,6 +16,12 @@ const GROUP_M: f32 = 1.6;
 const NOISE_EXPONENT: f32 = 0.65;
 /// Times the square of the noise that is aimed at: the most tiles for a picture's vertex, and for a sensor.
 const MOST_TILES: [f32; 2] = [0.08, 3.0];
+/// A hemicube's own estimate is cautious, as it steers the work. Its noise measures this share of that.
+const LIKELY_NOISE: f32 = 0.72;
+/// The noise that one tile is taken to have at the least, as a share.
+const LEAST_ROUGHNESS: f32 = 0.12;
+/// All sensors together have at least this share of the patches' tiles.
+const LEAST_SHARE: f32 = 0.3;
 /// Sensors that are drawn, and if need be drawn again, together.
 const SENSORS_PER_TASK: usize = 32;
 
@@ -41,10 +47,9 @@ impl Group {
 }
 
 pub(super) fn group(stage: Stage, sources: &Sources, sensors: &[Viewpoint], accuracy: Accuracy) -> Vec<Group> {
-    let size = knob("GROUP", GROUP_M);
     let key = |&sensor: &u32| {
         let Viewpoint { position, normal, .. } = sensors[sensor as usize];
-        (<[i32; 3]>::from(position.map(|c| (c / size).floor() as i32)), <[i8; 3]>::from(normal.map(|c| (1.4 * c).round() as i8)))
+        (<[i32; 3]>::from(position.map(|c| (c / GROUP_M).floor() as i32)), <[i8; 3]>::from(normal.map(|c| (1.4 * c).round() as i8)))
     };
     let mut order: Vec<u32> = (0..sensors.len() as u32).collect();
     order.par_sort_by_cached_key(key);
@@ -133,22 +138,22 @@ impl Batch {
     pub(super) fn squared_noise(&self, dim_lux: f32) -> f64 {
         let sensors = self.parts.iter().flat_map(|part| part.readings.iter().zip(&part.direct));
         let noise = sensors.map(|(reading, direct)| reading.noise_lux / (reading.lux + direct.total().luminance()).max(dim_lux));
-        noise.map(|noise| f64::from(noise).powi(2)).sum()
+        noise.map(|noise| f64::from(LIKELY_NOISE * noise).powi(2)).sum()
     }
 }
 
 impl Transport {
     /// Draws one batch, which has sensors from all over the model, and lights the network.
     pub(super) fn gather_batch(&mut self, stage: Stage, batch: usize) -> Result<Batch> {
-        let t0 = std::time::Instant::now();
         stage.progress.begin("sensors")?;
         let tasks = self.groups.iter().flat_map(|group| (0..group.sensors.len()).step_by(SENSORS_PER_TASK).map(move |first| (group, first)));
         let tasks: Vec<(&Group, usize)> = tasks.skip(batch).step_by(self.batch_count).collect();
         let surroundings = self.network.surroundings(stage);
+        let least_tiles = self.least_tiles();
         stage.progress.expect(tasks.len());
         let draw = |gatherer: &mut Gatherer, &(group, first): &(&Group, usize)| {
             let members = first..group.sensors.len().min(first + SENSORS_PER_TASK);
-            let mut gathered = self.draw_sensors(gatherer, group, members.clone());
+            let mut gathered = self.draw_sensors(gatherer, group, members.clone(), least_tiles);
             gathered.readings.iter_mut().for_each(|reading| reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux));
             // Each group counts alike, as its scout did, and this batch stands for all.
             let importance = self.batch_count as f32 / (group.lux.max(self.dim_lux) * (self.groups.len() * group.sensors.len()) as f32);
@@ -158,7 +163,6 @@ impl Transport {
         };
         let drawn = tasks.par_iter().with_max_len(4).map_init(|| surroundings.gatherer(false), draw).collect::<Result<Vec<_>>>()?;
         let (parts, (discoveries, sightings)): (Vec<Part>, (Vec<_>, Vec<_>)) = drawn.into_iter().unzip();
-        let t1 = t0.elapsed();
 
         stage.progress.begin("solving")?;
         self.network.newcomer_tiles = 0.0;
@@ -166,11 +170,11 @@ impl Transport {
         if std::mem::take(&mut self.sighting_odds) > 0.0 {
             self.network.sharpen_direct_light(stage, sightings.iter().map(|(sightings, importance)| (&sightings[..], *importance)).collect());
         }
-        self.lit.solve_planned(stage, &self.network, self.tolerance())?;
-        if std::env::var("TRACE").is_ok() {
-            let n = &self.network;
-            eprintln!("final rows {} tiles {} nnz {} + {}; sensor tiles {} nnz {} in {t1:?}; solve {:?} sweeps {}", n.blocks.iter().map(|b| b.patches.len()).sum::<usize>(), n.findings.iter().flat_map(|f| &f.readings).map(|r| r.tiles).sum::<usize>(), n.blocks.iter().map(|b| b.rows.patches.nnz()).sum::<usize>(), n.blocks.iter().map(|b| b.rows.sources.nnz()).sum::<usize>(), parts.iter().flat_map(|p| &p.readings).map(|r| r.tiles).sum::<usize>(), parts.iter().map(|p| p.rows.patches.nnz()).sum::<usize>(), t0.elapsed() - t1, self.lit.convergence.sweeps);
+        if batch == 0 {
+            // The survey's coarse patches leave traces in the first guess, even of light in a sealed room.
+            self.lit = Lit::default();
         }
+        self.lit.solve_planned(stage, &self.network, self.tolerance())?;
         Ok(Batch { parts })
     }
 
@@ -179,8 +183,16 @@ impl Transport {
         self.accuracy.patches / 5.0
     }
 
+    /// Few tiles misjudge their own noise, and their few sightings would outweigh the many of the patches.
+    fn least_tiles(&self) -> f32 {
+        let patch_tiles: f32 = self.network.states.iter().map(|state| state.tiles).sum();
+        let sensors: usize = self.groups.iter().map(|group| group.sensors.len()).sum();
+        let trusted = (LEAST_ROUGHNESS / self.accuracy.sensors).powf(NOISE_EXPONENT.recip());
+        if self.accuracy.is_promised { trusted.max(LEAST_SHARE * patch_tiles / sensors as f32) } else { 0.0 }.max(LEAST_TILES)
+    }
+
     /// Each sensor's tiles follow from the noise of those before it, never from its own, which would bias it.
-    fn draw_sensors(&self, gatherer: &mut Gatherer, group: &Group, members: std::ops::Range<usize>) -> Gathered {
+    fn draw_sensors(&self, gatherer: &mut Gatherer, group: &Group, members: std::ops::Range<usize>, least_tiles: f32) -> Gathered {
         let goal = self.accuracy.sensors;
         let most_tiles = MOST_TILES[usize::from(self.accuracy.is_promised)] / (goal * goal);
         // The relative variance that one tile would give, as a running mean.
@@ -189,7 +201,7 @@ impl Transport {
         for attempt in 0.. {
             let (mut sum, mut variance) = (expected, 0.0);
             for (drawn, member) in members.clone().enumerate() {
-                let tiles = (sum / (drawn + 1) as f32 / (goal * goal)).powf(0.5 / NOISE_EXPONENT).clamp(LEAST_TILES, most_tiles);
+                let tiles = (sum / (drawn + 1) as f32 / (goal * goal)).powf(0.5 / NOISE_EXPONENT).min(most_tiles).max(least_tiles);
                 let (viewpoints, seed) = (&group.viewpoints[member..=member], seed([6, attempt, group.sensors[member] as usize]));
                 let reading = gatherer.draw(&Hemicube { viewpoints, guide: group.guide(), tiles, sighting_odds: self.sighting_odds, seed });
                 let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(self.dim_lux);

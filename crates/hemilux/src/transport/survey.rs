@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use scene::Rgb;
 
 use super::network::{LEAST_TILES, Sample, State, weighted_mean};
-use super::{Stage, Transport, knob};
+use super::{Stage, Transport};
 use crate::Result;
 
 /// This many groups of sensors draw on much the same patches, and so share their error: where they cover every
@@ -19,6 +19,12 @@ const TILE_NOISE: f32 = 0.25;
 const TILES_PER_PATCH: f32 = 32.0;
 /// Tiles for the scouts in the first round, and for the patches that they discover.
 const FIRST_TILES: f32 = 800.0;
+/// The scouts' tiles, as a share of the patches'.
+const SCOUTS_SHARE: f32 = 0.5;
+/// Times the noise that is aimed at: the least tiles of a scout whose guide the sensors use.
+const GUIDING_TILES: f32 = 2.0;
+/// Light that has bounced more often than this is smooth, and asks for no more tiles.
+const MOST_BOUNCES: f32 = 2.5;
 /// The survey's solutions only steer.
 const TOLERANCE: f32 = 0.1;
 
@@ -31,14 +37,11 @@ impl Transport {
     /// Draws a round, and plans the next at this share of the full density of tiles.
     pub(super) fn survey(&mut self, stage: Stage, density: f32) -> Result<()> {
         stage.progress.begin("surveying")?;
-        let t0 = std::time::Instant::now();
         let is_first = self.network.round == 0;
         self.network.is_surveying = true;
-        let sighting_odds = knob("ODDS", 1.0);
         self.network.newcomer_tiles = if is_first { FIRST_TILES.max(LEAST_TILES * self.groups.len() as f32) } else { 0.0 };
-        self.network.draw_patches(stage, sighting_odds)?;
-        let scouted = self.scout(stage, density, sighting_odds)?;
-        let t1 = t0.elapsed();
+        self.network.draw_patches(stage, 1.0)?;
+        let scouted = self.scout(stage, density, 1.0)?;
 
         let albedo = self.network.albedo(&stage.optics.model.materials);
         self.lit.solve_planned(stage, &self.network, TOLERANCE)?;
@@ -46,18 +49,10 @@ impl Transport {
         let luminous_albedo: Vec<f32> = albedo.iter().map(|albedo| albedo.luminance()).collect();
         let measured: Vec<_> = scouted.iter().zip(&scout_weights).map(|(scout, &weight)| (&scout.rows.patches, weight)).collect();
         let importance = solver::importance(&self.network.solver_blocks(), &luminous_albedo, &measured);
-        let t2 = t0.elapsed();
 
         let (mut samples, ends) = self.sorted_sightings(&scouted, &scout_weights, &importance);
         self.network.light_samples(stage, &mut samples);
-        let t3 = t0.elapsed();
-        if std::env::var("TRACE").is_ok() {
-            let n = &self.network;
-            eprintln!("round {} rows {} of {} tiles {} nnz {} scouts {} tiles {} samples {} sweeps {} draw {t1:?} solve {:?} samples {:?}", n.round, n.blocks.iter().map(|b| b.patches.len()).sum::<usize>(), n.patches.count(), n.findings.iter().flat_map(|f| &f.readings).map(|r| r.tiles).sum::<usize>(), n.blocks.iter().map(|b| b.rows.patches.nnz()).sum::<usize>(), scouted.len(), scouted.iter().map(|s| s.readings[0].tiles).sum::<usize>(), samples.len(), self.lit.convergence.sweeps, t2 - t1, t3 - t2);
-        }
-        if std::env::var("TRACE").is_ok() { eprintln!("   S {}", (0..importance.len()).map(|p| importance[p] * self.lit.on_patch(p).luminance()).sum::<f32>()); }
         self.refine(samples, &ends, &importance, &albedo, density);
-        if std::env::var("TRACE").is_ok() { eprintln!("   refine {:?}", t0.elapsed() - t3); }
         Ok(())
     }
 
@@ -73,11 +68,11 @@ impl Transport {
 
     /// Draws one hemicube for each group of sensors, spread over its members.
     fn scout(&mut self, stage: Stage, density: f32, sighting_odds: f32) -> Result<Vec<Gathered>> {
-        // The first bounce carries the most light, so the scouts draw as much as the patches that they see.
+        // The first bounce carries the most light, so the scouts keep pace with the patches that they see.
         let patch_tiles: f32 = if sighting_odds > 0.0 { self.network.states.iter().map(|state| state.tiles).sum() } else { 0.0 };
-        let share = (knob("SCOUT", 0.5) * patch_tiles).max(FIRST_TILES) / self.groups.len() as f32;
+        let share = (SCOUTS_SHARE * patch_tiles).max(FIRST_TILES) / self.groups.len() as f32;
         // The last of them guides the sensors, and must not miss a small window.
-        let tiles = if density > 0.99 && self.accuracy.is_promised { share.max(knob("SCOUTMIN", 2.0) / self.accuracy.sensors) } else { share.max(if density > 0.99 { 4.0 } else { 1.0 } * LEAST_TILES) };
+        let tiles = if density > 0.99 && self.accuracy.is_promised { share.max(GUIDING_TILES / self.accuracy.sensors) } else { share.max(if density > 0.99 { 4.0 } else { 1.0 } * LEAST_TILES) };
         let (surroundings, round) = (self.network.surroundings(stage), self.network.round);
         let draw = |gatherer: &mut formfactor::Gatherer, (number, group): (usize, &mut super::Group)| {
             let share = share * group.emphasis;
@@ -111,7 +106,7 @@ impl Transport {
         });
         let count = self.groups.len() as f32;
         let mean_lux = self.groups.iter().map(|group| group.lux).sum::<f32>() / count;
-        self.dim_lux = (0.005 * mean_lux).max(5e-4 * self.network.sources.global_lux.min(20.0 * mean_lux)).max(1e-9);
+        self.dim_lux = (0.005 * mean_lux).max(5e-4 * self.network.sources.global_lux.min(20.0 * mean_lux)).max(self.dark_lux);
         self.groups.iter().map(|group| (count * group.lux.max(self.dim_lux)).recip()).collect()
     }
 
@@ -149,22 +144,21 @@ impl Transport {
         network.blocks.clear();
         network.areas_m2.take();
         // The variance of the sensors' mean, scaled up to that of their rms and of the error that they share.
-        let variance_factor = knob("COMMON", COMMON_ERROR_WEIGHT) + self.groups.len() as f32 / GROUPS_PER_REGION[usize::from(self.accuracy.is_promised)];
+        let variance_factor = COMMON_ERROR_WEIGHT + self.groups.len() as f32 / GROUPS_PER_REGION[usize::from(self.accuracy.is_promised)];
         let indirect = |patch: usize| (self.lit.on_patch(patch).luminance() - network.states[patch].direct.total().luminance()).max(0.0);
         let indirect_lux: Vec<f32> = (0..importance.len()).map(indirect).collect();
         // Tiles that carry equal parts of this sum give the least variance for their number.
         let carried = |patch: usize| importance[patch] * network.states[patch].guide.map_or(0.0, |guide| network.guides[guide].total()).max(indirect_lux[patch]);
         let carried: Vec<f32> = (0..importance.len()).map(carried).collect();
-        let tiles_per_unit = density * variance_factor * carried.iter().sum::<f32>().clamp(0.3, knob("SMAX", 2.5)) * (knob("NOISE", TILE_NOISE) / self.accuracy.patches).powi(2);
+        let tiles_per_unit = density * variance_factor * carried.iter().sum::<f32>().clamp(0.3, MOST_BOUNCES) * (TILE_NOISE / self.accuracy.patches).powi(2);
 
         let (mut rest, mut start) = (&mut samples[..], 0);
         let mut by_patch: Vec<&mut [Sample]> = ends.iter().map(|&end| rest.split_off_mut(..end - std::mem::replace(&mut start, end)).unwrap_or_default()).collect();
-        let per_patch = knob("PERPATCH", TILES_PER_PATCH);
         let weigh = |(patch, samples): (usize, &mut &mut [Sample])| {
             let weight: f32 = samples.iter().map(|sample| sample.viewpoint.weight).sum();
             for sample in samples.iter_mut() {
                 let lux = indirect_lux[patch] + sample.direct.total().luminance();
-                sample.share = sample.emphasis * sample.viewpoint.weight / weight * importance[patch] * lux * tiles_per_unit / per_patch;
+                sample.share = sample.emphasis * sample.viewpoint.weight / weight * importance[patch] * lux * tiles_per_unit / TILES_PER_PATCH;
             }
             weight
         };
