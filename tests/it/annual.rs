@@ -13,28 +13,42 @@ fn fair(day: usize, hour: usize) -> [f64; 2] {
 }
 
 fn year(folder: &Folder, weather: String, mut settings: Value) -> Year {
-    (settings["sky"]["weather"], settings["annual"]["export_hourly"]) = (json!(folder.write("year.epw", weather)), json!(true));
+    (settings["sky"]["weather"], settings["annual"]["export_hourly"]) =
+        (json!(folder.write("year.epw", weather)), json!(true));
     folder.load(settings).annual().unwrap()
 }
 
 /// Each of some sensors' hours, in the open.
 fn in_the_open(weather: String, sensors: &[[f64; 6]]) -> Vec<Vec<f32>> {
     let folder = Folder::with(&Obj::default().solid("pebble", [0.0, 0.0, -5.0], [0.01, 0.01, -4.99]));
-    let lux = year(&folder, weather, at(sensors, json!({ "sky": { "ground_reflectance": 0 } }))).hourly_lux().unwrap().unwrap();
+    let lux = year(&folder, weather, at(sensors, json!({ "sky": { "ground_reflectance": 0 } })))
+        .hourly_lux()
+        .unwrap()
+        .unwrap();
     lux.chunks(lux.len() / sensors.len()).map(<[f32]>::to_vec).collect()
 }
 
 #[test]
 fn an_hour_of_the_year_equals_the_single_run_in_a_sunbeam_and_out_of_it() {
     let folder = Folder::with(&Obj::room());
-    let sensors = [upward(2.0, 0.7, 0.85), upward(1.0, 3.0, 0.85), upward(3.0, 5.5, 0.85), [2.0, 6.0, 1.5, 0.0, -1.0, 0.0]];
-    let settings = at(&sensors, json!({ "model": { "north": 15 }, "materials": { "wall": { "reflectance": [0.7, 0.5, 0.3] } } }));
+    let sensors =
+        [upward(2.0, 0.7, 0.85), upward(1.0, 3.0, 0.85), upward(3.0, 5.5, 0.85), [2.0, 6.0, 1.5, 0.0, -1.0, 0.0]];
+    let settings =
+        at(&sensors, json!({ "model": { "north": 15 }, "materials": { "wall": { "reflectance": [0.7, 0.5, 0.3] } } }));
     let hourly = year(&folder, epw(MIDDLE, 365, fair), settings.clone()).hourly_lux().unwrap().unwrap();
-    for (day, hour, time) in [(78, 11, "2027-03-20T11:30"), (79, 11, "2027-03-21T11:05"), (80, 14, "2027-03-22T13:30Z"), (171, 10, "2027-06-21T11:30+02:00")] {
+    for (day, hour, time) in [
+        (78, 11, "2027-03-20T11:30"),
+        (79, 11, "2027-03-21T11:05"),
+        (80, 14, "2027-03-22T13:30Z"),
+        (171, 10, "2027-06-21T11:30+02:00"),
+    ] {
         let mut single = settings.clone();
-        (single["sky"], single["quality"]) = (json!({ "weather": folder.path("year.epw"), "time": time }), json!("final"));
+        (single["sky"], single["quality"]) =
+            (json!({ "weather": folder.path("year.epw"), "time": time }), json!("final"));
         let lux = folder.load(single).solve().unwrap().lux();
-        (0..4).for_each(|sensor| assert_relative_eq!(f64::from(hourly[8760 * sensor + 24 * day + hour]), lux[sensor], max_relative = 0.03));
+        (0..4).for_each(|sensor| {
+            assert_relative_eq!(f64::from(hourly[8760 * sensor + 24 * day + hour]), lux[sensor], max_relative = 0.03)
+        });
         assert_eq!(lux[0] > 20_000.0, day == 78);
     }
 }
@@ -45,7 +59,11 @@ fn row_nine_has_its_sun_at_half_past_eight_in_any_zone() {
     for (longitude, zone, hour_angle_deg) in [(15.0, 1.0, 52.5_f32), (77.5, 5.5, 57.5), (-176.5, 12.75, 60.25)] {
         let weather = epw([0.0, longitude, zone], 365, |_, hour| [if hour == 9 { 800.0 } else { 0.0 }, 0.0]);
         let lux = in_the_open(weather, &[[0.0, 0.0, 0.0, 1.0, 0.0, 0.0], upward(0.0, 0.0, 0.0)]);
-        assert_relative_eq!(lux[0][24 * 104 + 8].atan2(lux[1][24 * 104 + 8]).to_degrees(), hour_angle_deg, epsilon = 0.1);
+        assert_relative_eq!(
+            lux[0][24 * 104 + 8].atan2(lux[1][24 * 104 + 8]).to_degrees(),
+            hour_angle_deg,
+            epsilon = 0.1
+        );
         assert_eq!((lux[1][24 * 104 + 7], lux[1][24 * 104 + 9]), (0.0, 0.0));
     }
 }
@@ -54,30 +72,49 @@ fn row_nine_has_its_sun_at_half_past_eight_in_any_zone() {
 fn a_polar_summer_has_sun_at_midnight_and_its_winter_none_whatever_the_file_says() {
     let lux = in_the_open(epw([78.0, 15.0, 1.0], 366, |_, _| [500.0, 0.0]), &[upward(0.0, 0.0, 0.0)]).remove(0);
     assert_eq!(lux.len(), 8784);
-    assert!(lux[24 * 172..][..24].iter().all(|&lux| lux > 2000.0) && lux[24 * 355..][..24].iter().all(|&lux| lux == 0.0));
+    assert!(
+        lux[24 * 172..][..24].iter().all(|&lux| lux > 2000.0) && lux[24 * 355..][..24].iter().all(|&lux| lux == 0.0)
+    );
 }
 
 #[test]
 fn south_of_the_equator_the_north_side_is_the_sunny_one_unless_there_is_no_sun() {
     let walls = [1.0, -1.0].map(|north| [0.0, 0.0, 0.0, 0.0, north, 0.0]);
-    let sums = |light: [f64; 2]| in_the_open(epw([-41.3, 174.8, 12.0], 365, |_, hour| if hour == 13 { light } else { [0.0; 2] }), &walls).iter().map(|lux| lux.iter().sum()).collect::<Vec<f32>>();
+    let sums = |light: [f64; 2]| {
+        in_the_open(epw([-41.3, 174.8, 12.0], 365, |_, hour| if hour == 13 { light } else { [0.0; 2] }), &walls)
+            .iter()
+            .map(|lux| lux.iter().sum())
+            .collect::<Vec<f32>>()
+    };
     let (sunny, dull) = (sums([800.0, 0.0]), sums([0.0, 100.0]));
     assert!(sunny[0] > 1e6 && sunny[1] == 0.0 && dull[1] > 0.5 * dull[0], "{sunny:?} {dull:?}");
 }
 
 #[test]
 fn a_room_used_only_at_night_has_no_autonomy() {
-    let figures = year(&Folder::with(&Obj::room()), epw(MIDDLE, 365, fair), json!({ "annual": { "hours": [22, 4] }, "quality": "draft" })).figures();
+    let figures = year(
+        &Folder::with(&Obj::room()),
+        epw(MIDDLE, 365, fair),
+        json!({ "annual": { "hours": [22, 4] }, "quality": "draft" }),
+    )
+    .figures();
     assert!(figures.iter().all(|sensor| (sensor.da_pct, sensor.mean_lux, sensor.udi_low_pct) == (0.0, 0.0, 100.0)));
 }
 
 #[test]
 fn the_windows_get_their_sky_component_and_their_sunlight() {
-    let folder = Folder::with(&Obj::room().sheet("glass", [1.0, 6.0], [3.0, 6.0], [1.0, 2.0]).solid("balcony", [-50.0, 6.0, 2.5], [50.0, 7.0, 2.6]));
+    let folder = Folder::with(&Obj::room().sheet("glass", [1.0, 6.0], [3.0, 6.0], [1.0, 2.0]).solid(
+        "balcony",
+        [-50.0, 6.0, 2.5],
+        [50.0, 7.0, 2.6],
+    ));
     let verdicts = |settings: Value| year(&folder, epw(MIDDLE, 365, fair), settings).summary().rooms.remove(0).verdicts;
     let skylit = verdicts(json!({ "standard": "vsc", "quality": "draft" }));
     // The balcony hides the sky above 45 degrees in section: (3 / 7 pi) (pi / 2 sin 45 + 4 / 3 sin^2 45) is left.
-    assert_eq!(skylit.iter().map(|verdict| &verdict.criterion[24..]).collect::<Vec<_>>(), ["north window 1", "south window 1"]);
+    assert_eq!(
+        skylit.iter().map(|verdict| &verdict.criterion[24..]).collect::<Vec<_>>(),
+        ["north window 1", "south window 1"]
+    );
     assert_relative_eq!(skylit[0].figures[0].value, 24.25, epsilon = 0.2);
     assert_relative_eq!(skylit[1].figures[0].value, 39.62, epsilon = 0.05);
     let sunlight = verdicts(json!({ "standard": "en17037", "quality": "draft" })).pop().unwrap();
@@ -94,15 +131,28 @@ fn blinds_close_on_the_sunny_side_only_and_the_standard_sets_the_grid() {
     assert_eq!((leed.building().sensors().points.len(), leed.building().sensors().points[0].position.z), (70, 0.76));
 
     // Black blinds on the south leave what the north window gives, with the south one as a mirror that passes nothing.
-    let north_only = Obj::bare_room().sheet("glass", [0.5, 6.0], [3.5, 6.0], [0.9, 2.5]).sheet("dark", [0.5, 0.0], [3.5, 0.0], [0.9, 2.5]);
+    let north_only = Obj::bare_room().sheet("glass", [0.5, 6.0], [3.5, 6.0], [0.9, 2.5]).sheet(
+        "dark",
+        [0.5, 0.0],
+        [3.5, 0.0],
+        [0.9, 2.5],
+    );
     let mut plain = settings(0.0);
     plain["materials"] = json!({ "dark": { "mirror": 0.12 } });
-    let expected = year(&Folder::with(&north_only), always_sunny(), plain).figures().iter().map(|sensor| sensor.da_pct).collect::<Vec<_>>();
+    let expected = year(&Folder::with(&north_only), always_sunny(), plain)
+        .figures()
+        .iter()
+        .map(|sensor| sensor.da_pct)
+        .collect::<Vec<_>>();
     assert_relative_eq!(mean(&shaded(&leed)), mean(&expected), epsilon = 2.0);
     assert!(mean(&expected) < 80.0 && leed.figures().iter().all(|sensor| sensor.da_pct == 100.0));
     assert!(mean(&shaded(&year(&Folder::with(&both_sides), always_sunny(), settings(0.3)))) > 99.0);
 
     let (summary, files) = (leed.summary(), leed.files(Outputs::ALL).unwrap());
     assert!(summary.rooms[0].verdicts[0].assumed.contains("in 730 hours"), "{:?}", summary.rooms[0].verdicts[0]);
-    assert!(["plan-da-blinds.png", "hours-1-Room-1.png", "hourly.npy", "report.html"].iter().all(|name| files.names().contains(name)));
+    assert!(
+        ["plan-da-blinds.png", "hours-1-Room-1.png", "hourly.npy", "report.html"]
+            .iter()
+            .all(|name| files.names().contains(name))
+    );
 }

@@ -14,7 +14,10 @@ fn errors_give_the_file_the_line_and_the_cause_and_leave_earlier_results_alone()
         (format!("{triangle}v 1 2"), "bad.obj:4: a vertex needs three coordinates"),
         (format!("{triangle}f 1 2"), "bad.obj:4: a face needs three corners"),
         (format!("{triangle}v 1 NaN 3\n"), "bad.obj:4: \"NaN\" is not a finite number"),
-        (format!("{triangle}{}f 1 2 4\n", "# filler\n".repeat(20_000)), "bad.obj:20004: a face uses vertex 4, but there are 3"),
+        (
+            format!("{triangle}{}f 1 2 4\n", "# filler\n".repeat(20_000)),
+            "bad.obj:20004: a face uses vertex 4, but there are 3",
+        ),
         (format!("{triangle}f 1 2 -4\n"), "bad.obj:4: a face uses vertex -4"),
         (String::new(), "bad.obj has no faces"),
         (format!("{triangle}f 1 1 2\n"), "no face of bad.obj has an area"),
@@ -54,12 +57,18 @@ fn errors_in_a_study_give_the_key_s_path() {
     let studies = [
         (r#""sky": {"type": "overcast", "luks": 1}"#, "study.json:2: sky.luks: unknown field"),
         (r#""lights": [{"type": "point", "position": [1, 2]}]"#, "lights[0].position"),
-        (r#""lights": [{"type": "point", "position": [1, 2, 2], "lumens": 1, "cones": [1, 2]}]"#, "lights[0].cones does not apply"),
+        (
+            r#""lights": [{"type": "point", "position": [1, 2, 2], "lumens": 1, "cones": [1, 2]}]"#,
+            "lights[0].cones does not apply",
+        ),
         (r#""materials": {"wall": {"dirt": 0.9}}"#, "matches no glass"),
         (r#""format": 2, "novel": 1"#, "has format 2"),
     ];
     for (keys, expected) in studies {
-        folder.write("study.json", format!("{{\"model\": {{\"files\": [\"room.obj\"], \"up\": \"z\", \"units\": \"m\"}},\n{keys}}}"));
+        folder.write(
+            "study.json",
+            format!("{{\"model\": {{\"files\": [\"room.obj\"], \"up\": \"z\", \"units\": \"m\"}},\n{keys}}}"),
+        );
         let message = folder.fail("solve study.json");
         assert!(message.contains(expected), "{message}");
     }
@@ -69,7 +78,9 @@ fn errors_in_a_study_give_the_key_s_path() {
 fn an_input_is_never_written_over() {
     let (folder, points) = (Folder::with(&Obj::room()), "x,y,z\n1,1,1\n");
     folder.write("sensors.csv", points);
-    assert!(folder.fail(&format!("solve room.obj {FRAME} --sensors sensors.csv --out .")).contains("would be written over"));
+    assert!(
+        folder.fail(&format!("solve room.obj {FRAME} --sensors sensors.csv --out .")).contains("would be written over")
+    );
     assert!(folder.read("sensors.csv") == points && !folder.path("summary.json").exists());
 }
 
@@ -78,7 +89,8 @@ fn a_run_that_is_killed_leaves_earlier_results_alone() {
     let folder = Folder::with(&Obj::room());
     folder.run(&format!("solve room.obj {FRAME} --out out"));
     let before = folder.read("out/sensors.csv");
-    let mut run = folder.command("solve room.obj --up z --units m --quality final --spacing 0.01 --out out").spawn().unwrap();
+    let mut run =
+        folder.command("solve room.obj --up z --units m --quality final --spacing 0.01 --out out").spawn().unwrap();
     std::thread::sleep(std::time::Duration::from_millis(200));
     run.kill().unwrap();
     assert!(!run.wait().unwrap().success());

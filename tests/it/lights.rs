@@ -8,14 +8,22 @@ use serde_json::{Value, json};
 use crate::models::{Folder, Obj, at, lining, lumens, upward};
 
 /// A quadrant of type C: 1,000 cd down, and level 200 cd in C0 and 100 cd in C90. `{version}` and `{tilt}` are to fill.
-const IES: &str = "{version}\n[TEST] ours\nTILT={tilt}\n1 -1 2 3 2 1 2 0 0 0\n1 0.5 20\n0 45 90\n0 90\n500 300 100\n500,200,50\n";
+const IES: &str =
+    "{version}\n[TEST] ours\nTILT={tilt}\n1 -1 2 3 2 1 2 0 0 0\n1 0.5 20\n0 45 90\n0 90\n500 300 100\n500,200,50\n";
 
 fn black_box() -> Folder {
     Folder::with(&Obj::default().solid("wall", [0.0; 3], [4.0; 3]))
 }
 
 fn lux(folder: &Folder, light: Value, sensors: &[[f64; 6]]) -> Vec<f64> {
-    folder.load(at(sensors, json!({ "sky": { "type": "none" }, "materials": { "*": { "reflectance": 0 } }, "lights": [light] }))).solve().unwrap().lux()
+    folder
+        .load(at(
+            sensors,
+            json!({ "sky": { "type": "none" }, "materials": { "*": { "reflectance": 0 } }, "lights": [light] }),
+        ))
+        .solve()
+        .unwrap()
+        .lux()
 }
 
 #[test]
@@ -29,7 +37,8 @@ fn every_lamp_puts_its_whole_flux_into_a_black_box() {
         json!({ "type": "photometric", "file": file, "size": [1.2, 0.3], "rotation": 30 }),
     ];
     for mut light in lights {
-        (light["position"], light["lumens"], light["dimming"], light["maintenance"]) = (json!([2.0, 1.8, 2.2]), json!(1000), json!(0.5), json!(0.8));
+        (light["position"], light["lumens"], light["dimming"], light["maintenance"]) =
+            (json!([2.0, 1.8, 2.2]), json!(1000), json!(0.5), json!(0.8));
         assert_relative_eq!(lumens(&lux(&folder, light, &cells), &areas), 400.0, max_relative = 0.01);
     }
 }
@@ -42,13 +51,27 @@ fn attenuation_arrays_and_parallel_light_follow_their_formulae() {
     let four = json!({ "type": "point", "position": [1, 1, 2], "lumens": 400.0 * PI, "array": [{ "count": 2, "step": [2, 0, 0] }, { "count": 2, "step": [0, 2, 0] }] });
     assert_relative_eq!(lux(&folder, four, &floor)[0], 4.0 * 100.0 * 2.0 / 6_f64.powf(1.5), max_relative = 1e-3);
     let beam = json!({ "type": "parallel", "direction": [0, 3, -4], "lux": 500 });
-    assert_relative_eq!(&lux(&folder, beam, &[upward(2.0, 2.0, 4.0), floor[0]])[..], &[400.0, 0.0][..], max_relative = 1e-3);
+    assert_relative_eq!(
+        &lux(&folder, beam, &[upward(2.0, 2.0, 4.0), floor[0]])[..],
+        &[400.0, 0.0][..],
+        max_relative = 1e-3
+    );
 }
 
 #[test]
 fn a_lamp_s_size_softens_its_shadow() {
-    let folder = Folder::with(&Obj::default().solid("wall", [0.0; 3], [4.0; 3]).solid("board", [0.0, 0.0, 2.0], [2.0, 4.0, 2.001]));
-    let share = |size: f64| lux(&folder, json!({ "type": "point", "position": [2, 2, 3.9], "candela": 15.21, "size": [size, size] }), &[upward(2.1, 2.0, 0.0)])[0];
+    let folder = Folder::with(&Obj::default().solid("wall", [0.0; 3], [4.0; 3]).solid(
+        "board",
+        [0.0, 0.0, 2.0],
+        [2.0, 4.0, 2.001],
+    ));
+    let share = |size: f64| {
+        lux(
+            &folder,
+            json!({ "type": "point", "position": [2, 2, 3.9], "candela": 15.21, "size": [size, size] }),
+            &[upward(2.1, 2.0, 0.0)],
+        )[0]
+    };
     assert_relative_eq!(share(0.0), 1.0, max_relative = 0.005);
     // The board hides all of the lamp that lies more than 0.095 m to its side.
     assert_relative_eq!(share(0.38), 0.75, max_relative = 0.02);
@@ -56,16 +79,26 @@ fn a_lamp_s_size_softens_its_shadow() {
 
 #[test]
 fn photometric_files_give_their_candela_in_every_version_and_format() {
-    let (folder, walls) = (black_box(), [upward(2.0, 2.0, 0.0), [4.0, 2.0, 2.0, -1.0, 0.0, 0.0], [2.0, 0.0, 2.0, 0.0, 1.0, 0.0]]);
+    let (folder, walls) =
+        (black_box(), [upward(2.0, 2.0, 0.0), [4.0, 2.0, 2.0, -1.0, 0.0, 0.0], [2.0, 0.0, 2.0, 0.0, 1.0, 0.0]]);
     let candela = |text: String, direction: [f64; 3]| {
         let light = json!({ "type": "photometric", "file": folder.write("lamp", text), "position": [2, 2, 2], "direction": direction });
         lux(&folder, light, &walls).iter().map(|lux| 4.0 * lux).collect::<Vec<_>>()
     };
-    let (ies, down) = (|version: &str, tilt: &str| IES.replace("{version}", version).replace("{tilt}", tilt), [0.0, 0.0, -1.0]);
-    assert_relative_eq!(&candela(ies("IES:LM-63-2019", "NONE"), down)[..], &[1000.0, 200.0, 100.0][..], max_relative = 0.002);
+    let (ies, down) =
+        (|version: &str, tilt: &str| IES.replace("{version}", version).replace("{tilt}", tilt), [0.0, 0.0, -1.0]);
+    assert_relative_eq!(
+        &candela(ies("IES:LM-63-2019", "NONE"), down)[..],
+        &[1000.0, 200.0, 100.0][..],
+        max_relative = 0.002
+    );
     // Before 1995 the field after the ballast factor was a factor too.
     assert_relative_eq!(candela(ies("IESNA91", "NONE"), down)[0], 500.0, max_relative = 0.002);
-    assert_relative_eq!(candela(ies("IESNA:LM-63-2002", "INCLUDE\n1 2 0 180 1 0.5"), [1.0, 0.0, 0.0])[1], 750.0, max_relative = 0.002);
+    assert_relative_eq!(
+        candela(ies("IESNA:LM-63-2002", "INCLUDE\n1 2 0 180 1 0.5"), [1.0, 0.0, 0.0])[1],
+        750.0,
+        max_relative = 0.002
+    );
 
     let header = "Ours|1|4|4|90|3|45|report|name|number|file|date|100|0|10|0|0|0|0|0|0|100|100|1|0|1|2|LED|2000|3000|80|20|0|0|0|0|0|0|0|0|0|0";
     let eulumdat = format!("{header}|0|90|180|270|0|45|90|500|300|100|500,0|200|50").replace('|', "\r\n");
@@ -76,8 +109,12 @@ fn photometric_files_give_their_candela_in_every_version_and_format() {
 fn daylight_and_electric_light_are_given_apart_and_together() {
     let folder = Folder::with(&Obj::room());
     let lamp = json!([{ "type": "point", "position": [2, 3, 2.5], "lumens": 50_000 }]);
-    let (both, day) = (folder.load(json!({ "lights": lamp })).solve().unwrap(), folder.load(json!({})).solve().unwrap());
+    let (both, day) =
+        (folder.load(json!({ "lights": lamp })).solve().unwrap(), folder.load(json!({})).solve().unwrap());
     let night = folder.load(json!({ "lights": lamp, "sky": { "type": "none" } })).solve().unwrap();
-    assert_eq!((both.daylight_lux(), both.electric_lux(), both.daylight_factor_pct()), (day.lux(), night.lux(), day.daylight_factor_pct()));
+    assert_eq!(
+        (both.daylight_lux(), both.electric_lux(), both.daylight_factor_pct()),
+        (day.lux(), night.lux(), day.daylight_factor_pct())
+    );
     assert_eq!((both.lux()[0], night.daylight_factor_pct()), (day.lux()[0] + night.lux()[0], None));
 }

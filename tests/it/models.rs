@@ -82,7 +82,8 @@ impl Folder {
 
     /// A study of room.obj, in metres with Z up, with these settings laid over it.
     pub fn study(&self, settings: Value) -> Study {
-        let plain = Study::of_model(self.path("room.obj")).overlaid(&json!({ "model": { "up": "z", "units": "m" } }).to_string());
+        let plain = Study::of_model(self.path("room.obj"))
+            .overlaid(&json!({ "model": { "up": "z", "units": "m" } }).to_string());
         plain.unwrap().overlaid(&settings.to_string()).unwrap()
     }
 
@@ -148,7 +149,9 @@ pub fn lining(size: Corner, count: usize) -> (Vec<[f64; 6]>, Vec<f64>) {
         let mut row = [0.0; 6];
         (row[axis], row[3 + axis]) = if is_far { (size[axis], -1.0) } else { (0.0, 1.0) };
         for (step, place) in (1..).zip(places) {
-            row[(axis + step) % 3] = size[(axis + step) % 3] * (place as f64 + 0.5 + [-1.0, 1.0][place % 2] * (3.0_f64.sqrt().recip() - 0.5)) / count as f64;
+            row[(axis + step) % 3] = size[(axis + step) % 3]
+                * (place as f64 + 0.5 + [-1.0, 1.0][place % 2] * (3.0_f64.sqrt().recip() - 0.5))
+                / count as f64;
         }
         (row, size[(axis + 1) % 3] * size[(axis + 2) % 3] / (count * count) as f64)
     };
@@ -166,7 +169,8 @@ pub fn mean(values: &[f64]) -> f64 {
 /// The rms of the relative differences, in per cent.
 pub fn rms_pct(values: &[f64], exact: &[f64]) -> f64 {
     assert_eq!(values.len(), exact.len());
-    100.0 * mean(&values.iter().zip(exact).map(|(value, exact)| (value / exact - 1.0).powi(2)).collect::<Vec<_>>()).sqrt()
+    100.0
+        * mean(&values.iter().zip(exact).map(|(value, exact)| (value / exact - 1.0).powi(2)).collect::<Vec<_>>()).sqrt()
 }
 
 pub fn in_project(name: &str) -> PathBuf {
@@ -175,9 +179,13 @@ pub fn in_project(name: &str) -> PathBuf {
 
 /// An EPW file whose direct and diffuse irradiance follow the day of the year and the hour's number, from 1.
 pub fn epw([latitude, longitude, zone]: [f64; 3], days: usize, light: impl Fn(usize, usize) -> [f64; 2]) -> String {
-    let mut text = format!("LOCATION,Testville,-,-,-,0,{latitude},{longitude},{zone},10\nDATA PERIODS,1,1,Data,Sunday,1/1,12/31\n");
+    let mut text = format!(
+        "LOCATION,Testville,-,-,-,0,{latitude},{longitude},{zone},10\nDATA PERIODS,1,1,Data,Sunday,1/1,12/31\n"
+    );
     let months = [31, if days == 366 { 29 } else { 28 }, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-    for (number, (month, day)) in (1..).zip(months).flat_map(|(month, days)| (1..=days).map(move |day| (month, day))).enumerate() {
+    for (number, (month, day)) in
+        (1..).zip(months).flat_map(|(month, days)| (1..=days).map(move |day| (month, day))).enumerate()
+    {
         for hour in 1..=24 {
             let [direct, diffuse] = light(number, hour);
             writeln!(text, "1999,{month},{day},{hour},60,?,10,5,70,101000,0,0,300,0,{direct},{diffuse},0,0,0").unwrap();

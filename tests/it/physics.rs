@@ -25,20 +25,39 @@ fn level([x0, y0]: [f64; 2], [x1, y1]: [f64; 2], z: f64) -> [Corner; 4] {
 
 #[test]
 fn parallel_and_perpendicular_rectangles_have_their_view_factors() {
-    for (x, y, exact) in [(1.0, 1.0, 0.199_825), (2.0, 1.0, 0.285_875), (0.1, 0.1, 0.003_162_06), (10.0, 10.0, 0.826_995)] {
-        assert_relative_eq!(view_factors(&[&level([0.0; 2], [x, y], 0.0), &level([0.0; 2], [x, y], 1.0)])[(0, 1)], exact, max_relative = 0.005);
+    for (x, y, exact) in
+        [(1.0, 1.0, 0.199_825), (2.0, 1.0, 0.285_875), (0.1, 0.1, 0.003_162_06), (10.0, 10.0, 0.826_995)]
+    {
+        assert_relative_eq!(
+            view_factors(&[&level([0.0; 2], [x, y], 0.0), &level([0.0; 2], [x, y], 1.0)])[(0, 1)],
+            exact,
+            max_relative = 0.005
+        );
     }
-    for (width, height, exact) in [(1.0, 1.0, 0.200_044), (1.0, 1.0 / 3.0, 0.113_154), (0.1, 1.0, 0.432_514), (2.0, 2.0, 0.149_300)] {
+    for (width, height, exact) in
+        [(1.0, 1.0, 0.200_044), (1.0, 1.0 / 3.0, 0.113_154), (0.1, 1.0, 0.432_514), (2.0, 2.0, 0.149_300)]
+    {
         let wall = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 0.0, height], [0.0, 0.0, height]];
-        assert_relative_eq!(view_factors(&[&level([0.0; 2], [1.0, width], 0.0), &wall])[(0, 1)], exact, max_relative = 0.005);
+        assert_relative_eq!(
+            view_factors(&[&level([0.0; 2], [1.0, width], 0.0), &wall])[(0, 1)],
+            exact,
+            max_relative = 0.005
+        );
     }
 }
 
 #[test]
 fn shapiro_s_obstructed_squares_have_their_view_factors() {
     let facing_down = |low: f64, high: f64, z: f64| level([high, low], [low, high], z);
-    let factors = view_factors(&[&level([0.0; 2], [1.0; 2], 0.0), &facing_down(0.0, 1.0, 1.0), &facing_down(0.25, 0.75, 0.75), &level([0.25; 2], [0.75; 2], 0.75)]);
-    for (from, to, exact) in [(0, 1, 0.115_621), (0, 2, 0.084_204), (2, 0, 0.336_817), (1, 3, 0.198_613), (3, 1, 0.794_453)] {
+    let factors = view_factors(&[
+        &level([0.0; 2], [1.0; 2], 0.0),
+        &facing_down(0.0, 1.0, 1.0),
+        &facing_down(0.25, 0.75, 0.75),
+        &level([0.25; 2], [0.75; 2], 0.75),
+    ]);
+    for (from, to, exact) in
+        [(0, 1, 0.115_621), (0, 2, 0.084_204), (2, 0, 0.336_817), (1, 3, 0.198_613), (3, 1, 0.794_453)]
+    {
         assert_relative_eq!(factors[(from, to)], exact, max_relative = 0.005);
     }
 }
@@ -46,8 +65,13 @@ fn shapiro_s_obstructed_squares_have_their_view_factors() {
 #[test]
 fn the_l_shaped_room_has_its_view_factors_and_its_rows_sum_to_one() {
     let plan = [[0.0, 0.0], [3.0, 0.0], [3.0, 1.0], [1.0, 1.0], [1.0, 3.0], [0.0, 3.0]];
-    let wall = |k: usize| [(k, 0.0), (k, 3.0), (k + 1, 3.0), (k + 1, 0.0)].map(|(k, z)| [plan[k % 6][0], plan[k % 6][1], z]).to_vec();
-    let polygons: Vec<Vec<Corner>> = (0..6).map(wall).chain([plan.iter().rev().map(|&[x, y]| [x, y, 3.0]).collect(), plan.map(|[x, y]| [x, y, 0.0]).to_vec()]).collect();
+    let wall = |k: usize| {
+        [(k, 0.0), (k, 3.0), (k + 1, 3.0), (k + 1, 0.0)].map(|(k, z)| [plan[k % 6][0], plan[k % 6][1], z]).to_vec()
+    };
+    let polygons: Vec<Vec<Corner>> = (0..6)
+        .map(wall)
+        .chain([plan.iter().rev().map(|&[x, y]| [x, y, 3.0]).collect(), plan.map(|[x, y]| [x, y, 0.0]).to_vec()])
+        .collect();
     let factors = view_factors(&polygons.iter().map(Vec::as_slice).collect::<Vec<_>>());
     let published = [
         (0, [0.0, 0.113_154, 0.378_093, 0.027_473, 0.032_89, 0.182_357, 0.133_018, 0.133_018]),
@@ -62,14 +86,19 @@ fn the_l_shaped_room_has_its_view_factors_and_its_rows_sum_to_one() {
 }
 
 fn inward_box(size: Corner) -> Obj {
-    Scene::box_faces([0.0; 3], size).into_iter().fold(Obj::default(), |obj, [a, b, c, d]| obj.face("wall", &[d, c, b, a]))
+    Scene::box_faces([0.0; 3], size)
+        .into_iter()
+        .fold(Obj::default(), |obj, [a, b, c, d]| obj.face("wall", &[d, c, b, a]))
 }
 
 #[test]
 fn a_closed_glowing_box_multiplies_its_light_by_its_reflectance_series() {
     for reflectance in [0.0, 0.5, 0.95] {
         let settings = json!({ "sky": { "type": "none" }, "materials": { "*": { "reflectance": reflectance, "emission": 100.0 / PI } } });
-        for lux in solve(&inward_box([4.0, 3.0, 2.5]), at(&[upward(1.0, 1.0, 0.5), [3.0, 2.0, 1.0, 0.6, 0.0, -0.8]], settings)).lux() {
+        for lux in
+            solve(&inward_box([4.0, 3.0, 2.5]), at(&[upward(1.0, 1.0, 0.5), [3.0, 2.0, 1.0, 0.6, 0.0, -0.8]], settings))
+                .lux()
+        {
             assert_relative_eq!(lux, 100.0 / (1.0 - reflectance), max_relative = 0.005);
         }
     }
@@ -78,11 +107,18 @@ fn a_closed_glowing_box_multiplies_its_light_by_its_reflectance_series() {
 #[test]
 fn the_flux_that_enters_is_absorbed_or_escapes() {
     let settings = json!({ "sky": { "type": "none" }, "quality": "final", "materials": { "panel": { "emission": 1000, "reflectance": 0 }, "glass": { "transmittance": 1 } } });
-    let solution = solve(&Obj::room().face("panel", &level([2.5, 2.0], [1.5, 3.0], 3.0)), at(&lining([4.0, 6.0, 3.0], 4).0, settings));
+    let solution = solve(
+        &Obj::room().face("panel", &level([2.5, 2.0], [1.5, 3.0], 3.0)),
+        at(&lining([4.0, 6.0, 3.0], 4).0, settings),
+    );
     let balance = solution.summary().energy_balance.unwrap();
     assert_relative_eq!(balance.absorbed_lm + balance.escaped_lm, balance.entering_lm, max_relative = 0.01);
     // The window takes about 6 % of the panel's light straight out.
-    assert!((0.93..0.95).contains(&(balance.entering_lm / (1000.0 * PI))) && balance.escaped_lm > 0.01 * balance.entering_lm, "{balance:?}");
+    assert!(
+        (0.93..0.95).contains(&(balance.entering_lm / (1000.0 * PI)))
+            && balance.escaped_lm > 0.01 * balance.entering_lm,
+        "{balance:?}"
+    );
 }
 
 #[test]
@@ -91,16 +127,32 @@ fn an_open_field_gets_the_sky_and_the_sun_and_a_wall_half_of_the_ground() {
     let pebble = Obj::default().solid("stone", [0.0; 3], [0.01; 3]);
     let sensors = [upward(1.0, 1.0, 3.0), [1.0, 1.0, 3.0, 1.0, 0.0, 0.0], [1.0, 1.0, 3.0, 0.0, 1.0, 0.0]];
     let (diffuse, beam) = (5000.0 + 0.1 * 35_000.0, 50_000.0 * 0.75_f64.sqrt());
-    assert_relative_eq!(&solve(&pebble, at(&sensors, json!({ "sky": sky }))).lux()[..], &[35_000.0, diffuse + beam, diffuse][..], max_relative = 0.01);
+    assert_relative_eq!(
+        &solve(&pebble, at(&sensors, json!({ "sky": sky }))).lux()[..],
+        &[35_000.0, diffuse + beam, diffuse][..],
+        max_relative = 0.01
+    );
     // With north turned to -X, the east is where +Y is.
-    assert_relative_eq!(solve(&pebble, at(&sensors, json!({ "sky": sky, "model": { "north": 90 } }))).lux()[2], diffuse + beam, max_relative = 0.01);
+    assert_relative_eq!(
+        solve(&pebble, at(&sensors, json!({ "sky": sky, "model": { "north": 90 } }))).lux()[2],
+        diffuse + beam,
+        max_relative = 0.01
+    );
 }
 
 #[test]
 fn a_diffusing_roof_passes_its_share_and_tinted_glass_its_hue() {
-    let (roof, uniform) = (Obj::default().face("roof", &level([-200.0; 2], [200.0; 2], 1.0)), json!({ "type": "uniform", "lux": 1000, "ground_reflectance": 0.5 }));
-    let settings = json!({ "sky": uniform, "materials": { "roof": { "diffuse_transmittance": 0.4, "reflectance": 0.2 } } });
-    assert_relative_eq!(solve(&roof, at(&[upward(0.0, 0.0, 0.0)], settings)).lux()[0], 0.4 * 1000.0 + 0.2 * 500.0, max_relative = 0.01);
+    let (roof, uniform) = (
+        Obj::default().face("roof", &level([-200.0; 2], [200.0; 2], 1.0)),
+        json!({ "type": "uniform", "lux": 1000, "ground_reflectance": 0.5 }),
+    );
+    let settings =
+        json!({ "sky": uniform, "materials": { "roof": { "diffuse_transmittance": 0.4, "reflectance": 0.2 } } });
+    assert_relative_eq!(
+        solve(&roof, at(&[upward(0.0, 0.0, 0.0)], settings)).lux()[0],
+        0.4 * 1000.0 + 0.2 * 500.0,
+        max_relative = 0.01
+    );
 
     // Red glass lights a green floor with nothing that it can reflect.
     let floor_lux = |tint: [f64; 3]| {
@@ -115,8 +167,12 @@ fn a_diffusing_roof_passes_its_share_and_tinted_glass_its_hue() {
 
 #[test]
 fn a_mirror_throws_the_sun_and_doubles_a_lamp() {
-    let (mirror, down) = (Obj::default().face("mirror", &level([-1.0; 2], [1.0; 2], 0.0)), |y: f64| [0.0, y, 1.0, 0.0, 0.0, -1.0]);
-    let (materials, sun) = (json!({ "mirror": { "mirror": 0.8 } }), json!({ "type": "none", "sun_altitude": 45, "sun_azimuth": 180, "sun_lux": 1000, "ground_reflectance": 0 }));
+    let (mirror, down) =
+        (Obj::default().face("mirror", &level([-1.0; 2], [1.0; 2], 0.0)), |y: f64| [0.0, y, 1.0, 0.0, 0.0, -1.0]);
+    let (materials, sun) = (
+        json!({ "mirror": { "mirror": 0.8 } }),
+        json!({ "type": "none", "sun_altitude": 45, "sun_azimuth": 180, "sun_lux": 1000, "ground_reflectance": 0 }),
+    );
     let lux = solve(&mirror, at(&[down(1.0), down(-1.0)], json!({ "materials": materials, "sky": sun }))).lux();
     assert_relative_eq!(&lux[..], &[800.0 * 0.5_f64.sqrt(), 0.0][..], max_relative = 0.002);
     let lamp = json!({ "materials": materials, "sky": { "type": "none" }, "lights": [{ "type": "point", "position": [0, 0, 2], "candela": 900 }] });
@@ -130,9 +186,15 @@ fn sunlight_is_conserved_through_its_bounces() {
     let materials = json!({ "*": { "reflectance": 0.6 }, "glass": { "transmittance": 1 } });
     let sky = json!({ "type": "none", "sun_altitude": 90, "sun_azimuth": 0, "sun_lux": 1000 });
     // The roof light's cells count what escapes through it; every other cell absorbs 0.4.
-    let absorbed = |(cell, area): (&[f64; 6], f64)| if cell[2] == 3.0 && (cell[0] - 2.0).abs() < 0.4 && (cell[1] - 3.0).abs() < 0.6 { area } else { 0.4 * area };
+    let absorbed = |(cell, area): (&[f64; 6], f64)| {
+        if cell[2] == 3.0 && (cell[0] - 2.0).abs() < 0.4 && (cell[1] - 3.0).abs() < 0.6 { area } else { 0.4 * area }
+    };
     let sinks: Vec<f64> = cells.iter().zip(areas).map(absorbed).collect();
-    assert_relative_eq!(lumens(&solve(&roofed, at(&cells, json!({ "materials": materials, "sky": sky }))).lux(), &sinks), 960.0, max_relative = 0.01);
+    assert_relative_eq!(
+        lumens(&solve(&roofed, at(&cells, json!({ "materials": materials, "sky": sky }))).lux(), &sinks),
+        960.0,
+        max_relative = 0.01
+    );
 }
 
 #[test]
@@ -142,7 +204,9 @@ fn each_quality_keeps_its_promise_and_knows_its_error() {
         obj.face("slat", &[[0.5, 0.05, z], [3.5, 0.05, z], [3.5, 0.15, z + 0.04], [0.5, 0.15, z + 0.04]])
     });
     let folder = Folder::with(&slats);
-    let [draft, standard, best] = ["draft", "standard", "final"].map(|quality| folder.load(json!({ "quality": quality, "sky": { "sun_altitude": 35, "sun_azimuth": 200 } })).solve().unwrap());
+    let [draft, standard, best] = ["draft", "standard", "final"].map(|quality| {
+        folder.load(json!({ "quality": quality, "sky": { "sun_altitude": 35, "sun_azimuth": 200 } })).solve().unwrap()
+    });
     for (solution, promise) in [(draft, 6.0), (standard, 2.0)] {
         let (error, estimate) = (rms_pct(&solution.lux(), &best.lux()), solution.estimated_error_pct().unwrap());
         assert!(error < promise && (0.5..2.0).contains(&(estimate / error)), "{error} estimated as {estimate}");
@@ -158,7 +222,10 @@ fn a_solution_answers_for_other_skies_and_sensors() {
         assert!(rms_pct(&first.with_sky(&serde_json::from_value(sky).unwrap()).unwrap().lux(), &fresh.lux()) < 2.0);
     }
     let walls = lining([4.0, 6.0, 3.0], 4).0;
-    let (moved, fresh) = (first.with_sensors(&walls).unwrap().lux(), folder.load(at(&walls, json!({ "quality": "final" }))).solve().unwrap().lux());
+    let (moved, fresh) = (
+        first.with_sensors(&walls).unwrap().lux(),
+        folder.load(at(&walls, json!({ "quality": "final" }))).solve().unwrap().lux(),
+    );
     assert!(rms_pct(&moved, &fresh) < 2.0);
     assert_relative_eq!(mean(&moved), mean(&fresh), max_relative = 0.01);
 }
@@ -171,7 +238,15 @@ fn threads_and_outputs_change_no_byte_and_every_simd_level_agrees() {
     folder.run(&line("--only sensors,mesh --threads 3 --out many"));
     assert_eq!(folder.read("one/sensors.csv"), folder.read("many/sensors.csv"));
     for (level, _) in visibility::simd::levels() {
-        assert!(folder.command(&line("--only sensors --out level")).env("HEMILUX_SIMD", level).output().unwrap().status.success());
+        assert!(
+            folder
+                .command(&line("--only sensors --out level"))
+                .env("HEMILUX_SIMD", level)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
         assert!(folder.read("level/summary.json").contains(level));
         // Rounding moves a pixel now and then, and the random numbers with it.
         let [own, best] = ["level", "one"].map(|run| folder.numbers(&format!("{run}/sensors.csv"), "illuminance_lux"));

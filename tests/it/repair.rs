@@ -12,15 +12,27 @@ const PLAN: [[f64; 2]; 4] = [[0.0, 0.0], [4.0, 0.0], [4.0, 6.0], [0.0, 6.0]];
 /// The share of a vertical beam that gets through some glass of 0.85 at a height of 1 m.
 fn passed(glass: Obj) -> f64 {
     let sky = json!({ "type": "none", "sun_altitude": 90, "sun_azimuth": 0, "sun_lux": 1, "ground_reflectance": 0 });
-    solve(&glass, at(&[upward(0.3, 0.2, 0.0)], json!({ "sky": sky, "materials": { "glass": { "transmittance": 0.85 } } }))).lux()[0]
+    solve(
+        &glass,
+        at(&[upward(0.3, 0.2, 0.0)], json!({ "sky": sky, "materials": { "glass": { "transmittance": 0.85 } } })),
+    )
+    .lux()[0]
 }
 
 #[test]
 fn a_pane_counts_once_whether_it_is_a_sheet_two_faces_or_a_slab() {
-    let (faces, none) = (|thickness: f64| Scene::box_faces([-1.0, -1.0, 1.0], [1.0, 1.0, 1.0 + thickness]), Obj::default);
+    let (faces, none) =
+        (|thickness: f64| Scene::box_faces([-1.0, -1.0, 1.0], [1.0, 1.0, 1.0 + thickness]), Obj::default);
     let both = |thickness: f64| none().face("glass", &faces(thickness)[0]).face("glass", &faces(thickness)[1]);
     let slab = |obj: Obj, z: f64, thickness: f64| obj.solid("glass", [-1.0, -1.0, z], [1.0, 1.0, z + thickness]);
-    for glass in [none().face("glass", &faces(0.0)[0]), both(0.0), both(0.0003), both(0.024), slab(none(), 1.0, 0.006), slab(none(), 1.0, 0.2)] {
+    for glass in [
+        none().face("glass", &faces(0.0)[0]),
+        both(0.0),
+        both(0.0003),
+        both(0.024),
+        slab(none(), 1.0, 0.006),
+        slab(none(), 1.0, 0.2),
+    ] {
         assert_relative_eq!(passed(glass), 0.85, epsilon = 1e-4);
     }
     assert_relative_eq!(passed(slab(slab(none(), 1.0, 0.004), 1.02, 0.004)), 0.85 * 0.85, epsilon = 1e-4);
@@ -30,9 +42,12 @@ fn a_pane_counts_once_whether_it_is_a_sheet_two_faces_or_a_slab() {
 fn a_window_drawn_on_an_uncut_wall_is_one_cut_into_it() {
     let level = |z: f64| PLAN.map(|[x, y]| [x, y, z]);
     let walls = (1..4).fold(Obj::default(), |obj, k| obj.sheet("wall", PLAN[k], PLAN[(k + 1) % 4], [0.0, 3.0]));
-    let south = [([0.0, 0.5], [0.0, 3.0]), ([3.5, 4.0], [0.0, 3.0]), ([0.5, 3.5], [0.0, 0.9]), ([0.5, 3.5], [2.5, 3.0])];
-    let cut = south.into_iter().fold(walls, |obj, ([x0, x1], heights)| obj.sheet("wall", [x0, 0.0], [x1, 0.0], heights));
-    let cut = cut.face("floor", &level(0.0)).face("ceiling", &level(3.0)).sheet("glass", [0.5, 0.0], [3.5, 0.0], [0.9, 2.5]);
+    let south =
+        [([0.0, 0.5], [0.0, 3.0]), ([3.5, 4.0], [0.0, 3.0]), ([0.5, 3.5], [0.0, 0.9]), ([0.5, 3.5], [2.5, 3.0])];
+    let cut =
+        south.into_iter().fold(walls, |obj, ([x0, x1], heights)| obj.sheet("wall", [x0, 0.0], [x1, 0.0], heights));
+    let cut =
+        cut.face("floor", &level(0.0)).face("ceiling", &level(3.0)).sheet("glass", [0.5, 0.0], [3.5, 0.0], [0.9, 2.5]);
     let exact = mean(&solve(&cut, json!({ "quality": "final" })).lux());
     let slab = Obj::bare_room().solid("glass", [0.5, -0.012, 0.9], [3.5, 0.0, 2.5]);
     let stray = Obj::room().solid("shed", [1000.0, 300.0, 0.0], [1003.0, 303.0, 3.0]);
@@ -44,7 +59,12 @@ fn a_window_drawn_on_an_uncut_wall_is_one_cut_into_it() {
 #[test]
 fn glass_in_or_on_a_thick_uncut_wall_opens_nothing_and_is_named() {
     for y in [0.0, -0.15, -0.3] {
-        let obj = Obj::bare_room().solid("masonry", [-0.1, -0.3, -0.1], [4.1, 0.0, 3.1]).sheet("west_glass", [0.5, y], [3.5, y], [0.9, 2.5]);
+        let obj = Obj::bare_room().solid("masonry", [-0.1, -0.3, -0.1], [4.1, 0.0, 3.1]).sheet(
+            "west_glass",
+            [0.5, y],
+            [3.5, y],
+            [0.9, 2.5],
+        );
         let error = Folder::with(&obj).load(json!({})).solve().err().unwrap().to_string();
         assert!(error.contains("thick wall") && error.contains("west_glass"), "{error}");
     }
@@ -52,14 +72,29 @@ fn glass_in_or_on_a_thick_uncut_wall_opens_nothing_and_is_named() {
 
 #[test]
 fn each_side_shows_the_face_that_fronts_it_or_else_the_smaller_one() {
-    let (up, down) = (|half: f64| Scene::box_faces([-half, -half, -1.0], [half, half, 0.0])[1], |half: f64| Scene::box_faces([-half, -half, 0.0], [half, half, 1.0])[0]);
+    let (up, down) = (
+        |half: f64| Scene::box_faces([-half, -half, -1.0], [half, half, 0.0])[1],
+        |half: f64| Scene::box_faces([-half, -half, 0.0], [half, half, 1.0])[0],
+    );
     let reflectance_seen = |obj: Obj| {
         let settings = json!({ "sky": { "type": "uniform", "lux": 1 }, "materials": { "dark": { "reflectance": 0.1 }, "pale": { "reflectance": 0.8 } } });
         solve(&obj, at(&[[0.0, 0.0, 0.01, 0.0, 0.0, -1.0]], settings)).lux()[0]
     };
-    assert_relative_eq!(reflectance_seen(Obj::default().face("dark", &up(5.0)).face("pale", &up(1.0))), 0.8, max_relative = 0.01);
-    assert_relative_eq!(reflectance_seen(Obj::default().face("dark", &up(5.0)).face("pale", &down(1.0))), 0.1, max_relative = 0.01);
-    assert_relative_eq!(reflectance_seen(Obj::default().face("dark", &down(5.0)).face("pale", &up(5.0))), 0.8, max_relative = 0.01);
+    assert_relative_eq!(
+        reflectance_seen(Obj::default().face("dark", &up(5.0)).face("pale", &up(1.0))),
+        0.8,
+        max_relative = 0.01
+    );
+    assert_relative_eq!(
+        reflectance_seen(Obj::default().face("dark", &up(5.0)).face("pale", &down(1.0))),
+        0.1,
+        max_relative = 0.01
+    );
+    assert_relative_eq!(
+        reflectance_seen(Obj::default().face("dark", &down(5.0)).face("pale", &up(5.0))),
+        0.8,
+        max_relative = 0.01
+    );
 }
 
 proptest! {

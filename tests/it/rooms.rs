@@ -7,7 +7,12 @@ use serde_json::json;
 use crate::models::{Folder, Obj, at, in_project, solve, upward};
 
 fn areas(obj: &Obj) -> Vec<(String, Option<usize>, f64)> {
-    solve(obj, json!({ "quality": "draft" })).summary().rooms.into_iter().map(|room| (room.name, room.storey, (10.0 * room.area_m2.unwrap()).round() / 10.0)).collect()
+    solve(obj, json!({ "quality": "draft" }))
+        .summary()
+        .rooms
+        .into_iter()
+        .map(|room| (room.name, room.storey, (10.0 * room.area_m2.unwrap()).round() / 10.0))
+        .collect()
 }
 
 #[test]
@@ -16,23 +21,36 @@ fn one_floor_under_two_rooms_leaves_the_sealed_one_at_zero() {
         let partition = Obj::room().solid("partition", [-0.1, 4.0, -0.1], [4.1, 4.0 + thickness, 3.1]);
         let summary = solve(&partition, json!({ "sky": { "sun_altitude": 15, "sun_azimuth": 180 } })).summary();
         let [lit, sealed] = &summary.rooms[..] else { panic!("{:?}", summary.rooms) };
-        assert!(lit.minimum_lux > 100.0 && sealed.maximum_lux == 0.0 && summary.warnings == ["no light reaches: Room 2"], "{summary:?}");
+        assert!(
+            lit.minimum_lux > 100.0 && sealed.maximum_lux == 0.0 && summary.warnings == ["no light reaches: Room 2"],
+            "{summary:?}"
+        );
         assert_relative_eq!(sealed.area_m2.unwrap(), 4.0 * (2.0 - thickness), max_relative = 0.01);
     }
 }
 
 #[test]
 fn a_doorway_parts_rooms_but_a_beam_or_a_table_does_not() {
-    let door = Obj::room().solid("wall", [0.0, 4.0, 0.0], [1.0, 4.1, 3.0]).solid("wall", [1.9, 4.0, 0.0], [4.0, 4.1, 3.0]).solid("wall", [1.0, 4.0, 2.1], [1.9, 4.1, 3.0]);
+    let door = Obj::room()
+        .solid("wall", [0.0, 4.0, 0.0], [1.0, 4.1, 3.0])
+        .solid("wall", [1.9, 4.0, 0.0], [4.0, 4.1, 3.0])
+        .solid("wall", [1.0, 4.0, 2.1], [1.9, 4.1, 3.0]);
     assert_eq!(areas(&door), [("Room 1".into(), Some(1), 16.0), ("Room 2".into(), Some(1), 7.6)]);
-    let beam = Obj::room().solid("beam", [0.0, 3.0, 2.5], [4.0, 3.3, 3.0]).solid("table", [1.0, 1.0, 0.7], [3.0, 2.5, 0.75]).solid("lamp", [1.8, 4.0, 2.2], [2.3, 4.5, 2.5]);
+    let beam = Obj::room()
+        .solid("beam", [0.0, 3.0, 2.5], [4.0, 3.3, 3.0])
+        .solid("table", [1.0, 1.0, 0.7], [3.0, 2.5, 0.75])
+        .solid("lamp", [1.8, 4.0, 2.2], [2.3, 4.5, 2.5]);
     assert_eq!(areas(&beam), [("Room 1".into(), Some(1), 24.0)]);
 }
 
 #[test]
 fn an_l_shaped_room_s_grid_keeps_half_a_metre_from_every_wall_and_out_of_solids() {
     let plan = [[0.0, 0.0], [6.0, 0.0], [6.0, 3.0], [3.0, 3.0], [3.0, 6.0], [0.0, 6.0]];
-    let obj = Obj::default().prism(&plan, [0.0, 3.0]).sheet("glass", [1.0, 0.0], [5.0, 0.0], [1.0, 2.5]).solid("cupboard", [0.5, 4.5, 0.0], [1.5, 5.5, 1.2]);
+    let obj = Obj::default().prism(&plan, [0.0, 3.0]).sheet("glass", [1.0, 0.0], [5.0, 0.0], [1.0, 2.5]).solid(
+        "cupboard",
+        [0.5, 4.5, 0.0],
+        [1.5, 5.5, 1.2],
+    );
     let building = Folder::with(&obj).load(json!({}));
     let points: Vec<[f64; 3]> = building.sensors().points.iter().map(|sensor| sensor.position.into()).collect();
     let lattice = (0..100).map(|k| [0.75 + 0.5 * f64::from(k % 10), 0.75 + 0.5 * f64::from(k / 10), 0.85]);
@@ -44,8 +62,17 @@ fn an_l_shaped_room_s_grid_keeps_half_a_metre_from_every_wall_and_out_of_solids(
 
 #[test]
 fn two_storeys_have_a_room_and_a_plan_each_and_the_roof_and_the_terrain_have_none() {
-    let upper = Obj::room().prism(&[[0.0, 0.0], [4.0, 0.0], [4.0, 4.0], [0.0, 4.0]], [3.0, 5.8]).sheet("glass", [1.0, 0.0], [3.0, 0.0], [4.0, 5.0]);
-    let obj = upper.solid("terrain", [-900.0, -900.0, -9.0], [900.0, 900.0, -0.2]).solid("neighbour", [10.0, 0.0, -0.2], [20.0, 10.0, 9.0]);
+    let upper = Obj::room().prism(&[[0.0, 0.0], [4.0, 0.0], [4.0, 4.0], [0.0, 4.0]], [3.0, 5.8]).sheet(
+        "glass",
+        [1.0, 0.0],
+        [3.0, 0.0],
+        [4.0, 5.0],
+    );
+    let obj = upper.solid("terrain", [-900.0, -900.0, -9.0], [900.0, 900.0, -0.2]).solid(
+        "neighbour",
+        [10.0, 0.0, -0.2],
+        [20.0, 10.0, 9.0],
+    );
     assert_eq!(areas(&obj), [("Room 1.01".into(), Some(1), 24.0), ("Room 2.01".into(), Some(2), 16.0)]);
     let printed = Folder::with(&obj).run("check room.obj --up z --units m");
     assert!(printed.contains("check-plan-1.png, check-plan-2.png"), "{printed}");
@@ -54,14 +81,23 @@ fn two_storeys_have_a_room_and_a_plan_each_and_the_roof_and_the_terrain_have_non
 #[test]
 fn the_office_s_rooms_are_named_after_their_floors_and_have_their_windows() {
     let facts = Building::load(&Study::of_model(in_project("data/office.obj"))).unwrap().check();
-    let rooms: Vec<_> = facts["rooms"].as_array().unwrap().iter().map(|room| (room["name"].as_str().unwrap(), room["windows_m2"].as_f64().unwrap().round())).collect();
+    let rooms: Vec<_> = facts["rooms"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|room| (room["name"].as_str().unwrap(), room["windows_m2"].as_f64().unwrap().round()))
+        .collect();
     assert_eq!(rooms, [("Office", 12.0), ("Meeting room", 8.0)]);
     assert_eq!((&facts["model"]["up"], &facts["model"]["units"]), (&json!("z"), &json!("m")));
 }
 
 #[test]
 fn grids_can_be_laid_on_named_surfaces_and_buried_sensors_are_reported() {
-    let folder = Folder::with(&Obj::room().solid("desk", [1.0, 1.0, 0.7], [3.0, 2.0, 0.74]).solid("pier", [3.0, 4.0, 0.0], [3.5, 4.5, 3.0]));
+    let folder = Folder::with(&Obj::room().solid("desk", [1.0, 1.0, 0.7], [3.0, 2.0, 0.74]).solid(
+        "pier",
+        [3.0, 4.0, 0.0],
+        [3.5, 4.5, 3.0],
+    ));
     let building = folder.load(json!({ "sensors": [{ "surfaces": "desk" }] }));
     assert_eq!(building.sensors().points.len(), 8);
     assert!(building.sensors().points.iter().all(|sensor| sensor.position.z == 0.75 && sensor.normal.z == 1.0));
@@ -73,13 +109,30 @@ fn grids_can_be_laid_on_named_surfaces_and_buried_sensors_are_reported() {
 fn units_and_up_are_worked_out_where_they_are_clear_and_asked_for_where_not() {
     let resaved = |map: fn([f64; 3]) -> [f64; 3], header: &str| {
         let line = |line: &str| match line.strip_prefix("v ") {
-            Some(numbers) => format!("v {:?}\n", map(serde_json::from_str(&format!("[{}]", numbers.replace(' ', ","))).unwrap())).replace(['[', ']', ','], ""),
+            Some(numbers) => {
+                format!("v {:?}\n", map(serde_json::from_str(&format!("[{}]", numbers.replace(' ', ","))).unwrap()))
+                    .replace(['[', ']', ','], "")
+            }
             None => format!("{line}\n"),
         };
-        Folder::with(&Obj(header.to_owned() + &Obj::room().solid("site", [-20.0, -20.0, -0.3], [20.0, 20.0, -0.1]).0.lines().map(line).collect::<String>()))
+        Folder::with(&Obj(header.to_owned()
+            + &Obj::room()
+                .solid("site", [-20.0, -20.0, -0.3], [20.0, 20.0, -0.1])
+                .0
+                .lines()
+                .map(line)
+                .collect::<String>()))
     };
-    assert!(resaved(|[x, y, z]| [1000.0 * x, 1000.0 * z, -1000.0 * y], "").run("check room.obj").contains("up y (from its shape), units mm (from rooms 3.00 m high)"));
-    assert!(resaved(|corner| corner.map(|c| c / 0.3048), "# Units = feet\n").run("check room.obj").contains("units ft (from its header)"));
+    assert!(
+        resaved(|[x, y, z]| [1000.0 * x, 1000.0 * z, -1000.0 * y], "")
+            .run("check room.obj")
+            .contains("up y (from its shape), units mm (from rooms 3.00 m high)")
+    );
+    assert!(
+        resaved(|corner| corner.map(|c| c / 0.3048), "# Units = feet\n")
+            .run("check room.obj")
+            .contains("units ft (from its header)")
+    );
     // A room 9.8 feet high could be a hall of 9.8 m.
     assert!(resaved(|corner| corner.map(|c| c / 0.3048), "").fail("check room.obj").contains("add --units ft"));
     assert!(Folder::with(&Obj::default().solid("cube", [-1.5; 3], [1.5; 3])).fail("check room.obj").contains("--up "));

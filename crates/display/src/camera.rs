@@ -34,7 +34,10 @@ impl Camera {
     /// Looks along `forward`, with `up` as nearly upward as it can be. Looking straight up or down, north is up.
     pub fn new(eye: Point, forward: Vector, up: Vector, projection: Projection) -> Self {
         let forward = forward.normalize();
-        let right = [up, Vector::y(), Vector::z()].iter().find_map(|up| forward.cross(up).try_normalize(1e-6)).unwrap_or(Vector::x());
+        let right = [up, Vector::y(), Vector::z()]
+            .iter()
+            .find_map(|up| forward.cross(up).try_normalize(1e-6))
+            .unwrap_or(Vector::x());
         Self { eye, forward, right, up: right.cross(&forward), projection, depths_m: [0.0, f64::MAX], top_z: f64::MAX }
     }
 
@@ -53,8 +56,12 @@ impl Camera {
     pub fn ray(&self, at: Point2<f64>) -> Option<Ray> {
         let across = |offset: Vector2<f64>| self.right * offset.x + self.up * offset.y;
         let (start, direction) = match self.projection {
-            Projection::Central { half_width, shift } => (self.eye, self.forward + across(at.coords * half_width + shift)),
-            Projection::Parallel { half_width_m, recede } => (self.eye + across(at.coords * half_width_m), self.forward - across(recede)),
+            Projection::Central { half_width, shift } => {
+                (self.eye, self.forward + across(at.coords * half_width + shift))
+            }
+            Projection::Parallel { half_width_m, recede } => {
+                (self.eye + across(at.coords * half_width_m), self.forward - across(recede))
+            }
             Projection::Fisheye => {
                 let radius = Some(at.coords.norm()).filter(|radius| *radius <= 1.0)?;
                 let (sine, cosine) = (radius * FRAC_PI_2).sin_cos();
@@ -73,7 +80,8 @@ impl Camera {
         let at = match self.projection {
             Projection::Central { half_width, shift } => (depth > 0.0).then(|| (across / depth - shift) / half_width),
             Projection::Parallel { half_width_m, recede } => Some((across + recede * depth) / half_width_m),
-            Projection::Fisheye => (depth >= 0.0).then(|| across.try_normalize(0.0).unwrap_or_default() * across.norm().atan2(depth) / FRAC_PI_2),
+            Projection::Fisheye => (depth >= 0.0)
+                .then(|| across.try_normalize(0.0).unwrap_or_default() * across.norm().atan2(depth) / FRAC_PI_2),
         };
         at.map(Point2::from)
     }
@@ -82,7 +90,10 @@ impl Camera {
     pub fn fitted(mut self, points: &[Point], aspect: f64) -> Self {
         let Projection::Parallel { half_width_m, recede } = self.projection else { return self };
         let far = Point2::new(f64::MAX, f64::MAX);
-        let (low, high) = points.iter().filter_map(|point| self.project(point)).fold((far, -far), |(low, high), at| (low.inf(&at), high.sup(&at)));
+        let (low, high) = points
+            .iter()
+            .filter_map(|point| self.project(point))
+            .fold((far, -far), |(low, high), at| (low.inf(&at), high.sup(&at)));
         let (centre, half) = (nalgebra::center(&low, &high) * half_width_m, (high - low) * half_width_m / 2.0);
         self.eye += self.right * centre.x + self.up * centre.y;
         Self { projection: Projection::Parallel { half_width_m: 1.08 * half.x.max(half.y / aspect), recede }, ..self }
@@ -97,7 +108,10 @@ mod tests {
     /// How many of the three axes have parallels that meet in the picture.
     fn vanishing_points(camera: &Camera) -> usize {
         let converges = |&axis: &usize| {
-            let image = |start: Point| (camera.project(&(start + Vector::ith(axis, 1.0))).unwrap() - camera.project(&start).unwrap()).normalize();
+            let image = |start: Point| {
+                (camera.project(&(start + Vector::ith(axis, 1.0))).unwrap() - camera.project(&start).unwrap())
+                    .normalize()
+            };
             image(Point::new(1.0, 9.0, 0.3)).perp(&image(Point::new(4.0, 7.0, 2.9))).abs() > 1e-9
         };
         (0..3).filter(converges).count()
@@ -107,8 +121,15 @@ mod tests {
     fn each_projection_has_its_number_of_vanishing_points() {
         let (eye, toward) = (Point::new(0.0, 0.0, 1.5), Vector::new(1.0, 3.0, -0.5));
         let perspective = |axis| Camera::perspective(eye, toward, axis, Vector::z(), 70.0);
-        let parallel = |recede| Camera::new(eye, toward, Vector::z(), Projection::Parallel { half_width_m: 5.0, recede });
-        let cameras = [parallel(Vector2::zeros()), parallel(Vector2::new(0.3, 0.3)), perspective(Vector::y()), perspective(toward.xy().push(0.0)), perspective(toward)];
+        let parallel =
+            |recede| Camera::new(eye, toward, Vector::z(), Projection::Parallel { half_width_m: 5.0, recede });
+        let cameras = [
+            parallel(Vector2::zeros()),
+            parallel(Vector2::new(0.3, 0.3)),
+            perspective(Vector::y()),
+            perspective(toward.xy().push(0.0)),
+            perspective(toward),
+        ];
         assert_eq!(cameras.each_ref().map(vanishing_points), [0, 0, 1, 2, 3]);
         for camera in &cameras[2..] {
             assert_relative_eq!(camera.project(&(eye + toward)).unwrap(), Point2::origin(), epsilon = 1e-12);
@@ -134,9 +155,18 @@ mod tests {
 
     #[test]
     fn an_isometric_view_shortens_all_three_axes_alike() {
-        let camera = Camera::new(Point::origin(), Vector::new(1.0, 1.0, -1.0), Vector::z(), Projection::Parallel { half_width_m: 1.0, recede: Vector2::zeros() });
+        let camera = Camera::new(
+            Point::origin(),
+            Vector::new(1.0, 1.0, -1.0),
+            Vector::z(),
+            Projection::Parallel { half_width_m: 1.0, recede: Vector2::zeros() },
+        );
         for axis in 0..3 {
-            assert_relative_eq!(camera.project(&Vector::ith(axis, 1.0).into()).unwrap().coords.norm(), (2.0_f64 / 3.0).sqrt(), epsilon = 1e-12);
+            assert_relative_eq!(
+                camera.project(&Vector::ith(axis, 1.0).into()).unwrap().coords.norm(),
+                (2.0_f64 / 3.0).sqrt(),
+                epsilon = 1e-12
+            );
         }
     }
 }

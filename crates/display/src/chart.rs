@@ -26,7 +26,12 @@ pub fn heat_map(title: &str, hourly: &[f32], scale: &Scale) -> Svg {
         svg.text([left + width * (f64::from(month) + 0.5) / 12.0, top + height + 22.0], 14.0, Anchor::Middle, name);
     }
     for hour in (0..=24).step_by(6) {
-        svg.text([left - 8.0, top + height * (1.0 - f64::from(hour) / 24.0) + 5.0], 14.0, Anchor::End, &format!("{hour:02}:00"));
+        svg.text(
+            [left - 8.0, top + height * (1.0 - f64::from(hour) / 24.0) + 5.0],
+            14.0,
+            Anchor::End,
+            &format!("{hour:02}:00"),
+        );
     }
     scale.legend(&mut svg, [left + width + 20.0, top - 24.0], height + 24.0);
     svg

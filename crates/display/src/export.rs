@@ -34,21 +34,32 @@ impl ColouredMesh {
         let lux: Vec<f32> = (0..mesh.vertices.len()).map(|vertex| lit.lux(vertex).luminance()).collect();
         // How much brighter each island is than what is behind it.
         let mut excess = vec![0.0; mesh.island_count];
-        for [front, back] in mesh.triangles.iter().filter(|triangle| !triangle.sides.contains(&HIDDEN)).map(|triangle| triangle.sides.map(|side| side[0] as usize)) {
+        for [front, back] in mesh
+            .triangles
+            .iter()
+            .filter(|triangle| !triangle.sides.contains(&HIDDEN))
+            .map(|triangle| triangle.sides.map(|side| side[0] as usize))
+        {
             let step = if lux[front] >= lux[back] { 1.0 } else { -1.0 };
             excess[mesh.vertices[front].island as usize] += step;
             excess[mesh.vertices[back].island as usize] -= step;
         }
         let position = |vertex: &mesh::tessellation::Vertex| {
-            mesh.positions[vertex.position as usize] + vertex.normal * if excess[vertex.island as usize] > 0.0 { SHEET_M } else { 0.0 }
+            mesh.positions[vertex.position as usize]
+                + vertex.normal * if excess[vertex.island as usize] > 0.0 { SHEET_M } else { 0.0 }
         };
         let positions: Vec<Point3<f32>> = mesh.vertices.iter().map(position).collect();
         let triangles: Vec<[u32; 3]> = mesh.faces().collect();
 
-        let metered = triangles.iter().step_by(triangles.len() / 20_000 + 1).map(|corners| corners.map(|vertex| vertex as usize));
+        let metered =
+            triangles.iter().step_by(triangles.len() / 20_000 + 1).map(|corners| corners.map(|vertex| vertex as usize));
         let indoors = metered.filter(|&[a, ..]| rooms.is_empty() || is_in_room(rooms, &mesh.vertices[a]));
-        let exposure = Exposure::of(indoors.map(|[a, b, c]| (scattered[a].luminance(), (positions[b] - positions[a]).cross(&(positions[c] - positions[a])).norm())));
-        let colour = |(vertex, scattered): (&mesh::tessellation::Vertex, Rgb)| exposure.apply(scattered + model.materials[vertex.material as usize].emission);
+        let exposure = Exposure::of(indoors.map(|[a, b, c]| {
+            (scattered[a].luminance(), (positions[b] - positions[a]).cross(&(positions[c] - positions[a])).norm())
+        }));
+        let colour = |(vertex, scattered): (&mesh::tessellation::Vertex, Rgb)| {
+            exposure.apply(scattered + model.materials[vertex.material as usize].emission)
+        };
         Self { colours: mesh.vertices.iter().zip(scattered).map(colour).collect(), positions, lux, triangles }
     }
 
@@ -56,7 +67,8 @@ impl ColouredMesh {
     pub fn ply(&self, frame: &Frame) -> Vec<u8> {
         // Single precision is what most readers expect, but it cannot hold survey coordinates.
         let is_far = frame.origin.coords.amax() * frame.metres_per_unit > 1000.0;
-        let (real, vertices, faces) = (if is_far { "double" } else { "float" }, self.positions.len(), self.triangles.len());
+        let (real, vertices, faces) =
+            (if is_far { "double" } else { "float" }, self.positions.len(), self.triangles.len());
         let mut bytes = format!(
             "ply\nformat binary_little_endian 1.0\ncomment Hemilux\nelement vertex {vertices}\nproperty {real} x\nproperty {real} y\nproperty {real} z\n\
              property uchar red\nproperty uchar green\nproperty uchar blue\nproperty float lux\n\
@@ -65,7 +77,11 @@ impl ColouredMesh {
         .into_bytes();
         for ((position, &colour), lux) in self.positions.iter().zip(&self.colours).zip(&self.lux) {
             for &coordinate in frame.to_model(position.cast()).iter() {
-                if is_far { bytes.extend(coordinate.to_le_bytes()) } else { bytes.extend((coordinate as f32).to_le_bytes()) }
+                if is_far {
+                    bytes.extend(coordinate.to_le_bytes())
+                } else {
+                    bytes.extend((coordinate as f32).to_le_bytes())
+                }
             }
             bytes.extend(srgb_bytes(colour));
             bytes.extend(lux.to_le_bytes());
@@ -90,7 +106,10 @@ impl ColouredMesh {
             text
         };
         let vertices = self.positions.par_iter().zip(&self.colours).fold(Vec::new, vertex);
-        let parts: Vec<Vec<u8>> = rayon::iter::once(b"# Hemilux\n".to_vec()).chain(vertices).chain(self.triangles.par_iter().fold(Vec::new, face)).collect();
+        let parts: Vec<Vec<u8>> = rayon::iter::once(b"# Hemilux\n".to_vec())
+            .chain(vertices)
+            .chain(self.triangles.par_iter().fold(Vec::new, face))
+            .collect();
         parts.concat()
     }
 
@@ -98,9 +117,11 @@ impl ColouredMesh {
     pub fn glb(&self, frame: &Frame) -> Vec<u8> {
         const FLOAT: u32 = 5126;
         let gltf = Frame { up: UpAxis::Y, metres_per_unit: 1.0, origin: Point3::origin() };
-        let positions: Vec<Point3<f32>> = self.positions.iter().map(|position| gltf.to_model(position.cast()).cast()).collect();
+        let positions: Vec<Point3<f32>> =
+            self.positions.iter().map(|position| gltf.to_model(position.cast()).cast()).collect();
         let bounds = positions.iter().fold(visibility::Bounds::EMPTY, |bounds, &position| bounds.with(position));
-        let translation = gltf.direction_to_model(frame.direction_to_scene(frame.origin.coords) * frame.metres_per_unit);
+        let translation =
+            gltf.direction_to_model(frame.direction_to_scene(frame.origin.coords) * frame.metres_per_unit);
         let floats = |values: &mut dyn Iterator<Item = f32>| values.flat_map(f32::to_le_bytes).collect::<Vec<u8>>();
         let buffers = [
             floats(&mut positions.iter().flat_map(|position| <[f32; 3]>::from(*position))),
@@ -135,6 +156,20 @@ impl ColouredMesh {
         text.resize(text.len().next_multiple_of(4), b' ');
         let word = |value: usize| (value as u32).to_le_bytes();
         let [a, b, c, d] = &buffers;
-        [b"glTF", &word(2)[..], &word(28 + text.len() + length), &word(text.len()), b"JSON", &text, &word(length), b"BIN\0", a, b, c, d].concat()
+        [
+            b"glTF",
+            &word(2)[..],
+            &word(28 + text.len() + length),
+            &word(text.len()),
+            b"JSON",
+            &text,
+            &word(length),
+            b"BIN\0",
+            a,
+            b,
+            c,
+            d,
+        ]
+        .concat()
     }
 }

@@ -47,7 +47,11 @@ impl LitMesh {
         let focus = crate::placement::focus(model, rooms);
         let size = focus.size().cast::<f64>();
         let floor_m2 = if rooms.is_empty() { size.xy().product() } else { rooms.iter().map(|room| room.area_m2).sum() };
-        let edge_m = (4.0 * floor_m2 / COARSE_VERTICES).sqrt().clamp(EDGE_M[0], EDGE_M[1]).min(size.max() / 30.0).max(size.max() / 2000.0);
+        let edge_m = (4.0 * floor_m2 / COARSE_VERTICES)
+            .sqrt()
+            .clamp(EDGE_M[0], EDGE_M[1])
+            .min(size.max() / 30.0)
+            .max(size.max() / 2000.0);
         let edge_at = |point: &scene::Point| {
             let outside_m = (point - point.sup(&focus.low.cast()).inf(&focus.high.cast())).norm();
             edge_m + EDGE_GROWTH * (outside_m - 2.0 * edge_m).max(0.0)
@@ -56,16 +60,26 @@ impl LitMesh {
 
         // The back of an island is inside something if its first and last triangles are.
         let mut ends: Vec<Option<[usize; 2]>> = vec![None; mesh.island_count];
-        for (number, side) in mesh.triangles.iter().flat_map(|triangle| triangle.sides).enumerate().filter(|(_, side)| *side != HIDDEN) {
+        for (number, side) in
+            mesh.triangles.iter().flat_map(|triangle| triangle.sides).enumerate().filter(|(_, side)| *side != HIDDEN)
+        {
             ends[mesh.vertices[side[0] as usize].island as usize].get_or_insert([number; 2])[1] = number;
         }
         let is_buried = |&side: &usize| {
             let triangle = &mesh.triangles[side / 2];
-            let middle = triangle.sides[side % 2].map(|vertex| mesh.vertices[vertex as usize].probe.coords).iter().sum::<nalgebra::Vector3<f32>>() / 3.0;
+            let middle = triangle.sides[side % 2]
+                .map(|vertex| mesh.vertices[vertex as usize].probe.coords)
+                .iter()
+                .sum::<nalgebra::Vector3<f32>>()
+                / 3.0;
             let point = middle.cast().into();
-            (side % 2 == 1 || model.is_part_of_solid(triangle.facet as usize)) && model.is_buried(&point) && !is_in_room(rooms, &mesh.vertices[triangle.sides[side % 2][0] as usize])
+            (side % 2 == 1 || model.is_part_of_solid(triangle.facet as usize))
+                && model.is_buried(&point)
+                && !is_in_room(rooms, &mesh.vertices[triangle.sides[side % 2][0] as usize])
         };
-        mesh.keep_islands(&ends.par_iter().map(|ends| ends.is_some_and(|ends| !ends.iter().all(is_buried))).collect::<Vec<_>>());
+        mesh.keep_islands(
+            &ends.par_iter().map(|ends| ends.is_some_and(|ends| !ends.iter().all(is_buried))).collect::<Vec<_>>(),
+        );
         let dark = vec![Rgb::BLACK; mesh.vertices.len()];
         Self { mesh, gathered: dark.clone(), sun: dark.clone(), electric: dark, edge_m: edge_m as f32 }
     }
@@ -76,11 +90,19 @@ impl LitMesh {
 
     /// Finds skylight and reflected light with `gather`, which is called twice: for the coarse vertices, and for
     /// those that are added where that light changes quickly.
-    pub fn gather<E>(&mut self, rooms: &[Room], mut gather: impl FnMut(&[Probe]) -> Result<Vec<Rgb>, E>) -> Result<(), E> {
+    pub fn gather<E>(
+        &mut self,
+        rooms: &[Room],
+        mut gather: impl FnMut(&[Probe]) -> Result<Vec<Rgb>, E>,
+    ) -> Result<(), E> {
         let (mut sharers, mut probes) = (FxHashMap::default(), Vec::new());
         let cell_m = SHARING * self.edge_m;
         let mut probe_of = |vertex: &Vertex| {
-            let key = (vertex.island, vertex.probe.map(|c| (c / cell_m).floor() as i32), vertex.normal.map(|c| (2.2 * c).round() as i8));
+            let key = (
+                vertex.island,
+                vertex.probe.map(|c| (c / cell_m).floor() as i32),
+                vertex.normal.map(|c| (2.2 * c).round() as i8),
+            );
             *sharers.entry(key).or_insert_with(|| {
                 probes.push(probe(vertex));
                 probes.len() - 1
@@ -112,7 +134,8 @@ impl LitMesh {
         }
         let mut wanted = vec![false; self.mesh.island_count];
         for (vertex, lux) in self.mesh.vertices.iter().zip(&self.gathered) {
-            wanted[vertex.island as usize] = wanted[vertex.island as usize] || !lux.is_black() || is_in_room(rooms, vertex);
+            wanted[vertex.island as usize] =
+                wanted[vertex.island as usize] || !lux.is_black() || is_in_room(rooms, vertex);
         }
         self.gathered = self.mesh.keep_islands(&wanted).into_iter().map(|vertex| self.gathered[vertex]).collect();
     }
@@ -121,7 +144,9 @@ impl LitMesh {
     fn fill_buried(&mut self, edges: &[[u32; 2]]) {
         for _ in 0..3 {
             let mut sums: FxHashMap<usize, (Rgb, f32)> = FxHashMap::default();
-            for [own, other] in edges.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).map(|ends| ends.map(|end| end as usize)) {
+            for [own, other] in
+                edges.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).map(|ends| ends.map(|end| end as usize))
+            {
                 if self.gathered[own].luminance() < BURIED_SHARE * self.gathered[other].luminance() {
                     let sum = sums.entry(own).or_default();
                     *sum = (sum.0 + self.gathered[other], sum.1 + 1.0);
@@ -160,12 +185,19 @@ impl LitMesh {
         };
         (self.sun, self.electric) = direct(&self.mesh.vertices, true).into_iter().unzip();
         let mut first_new = 0;
-        while self.mesh.vertices.len() < MOST_VERTICES && self.sun.iter().chain(&self.electric).any(|lux| !lux.is_black()) {
-            let edges = self.mesh.edges(|ends| ends[1] as usize >= first_new && self.mesh.length_m(ends) > self.shortest_m(ends));
+        while self.mesh.vertices.len() < MOST_VERTICES
+            && self.sun.iter().chain(&self.electric).any(|lux| !lux.is_black())
+        {
+            let edges = self
+                .mesh
+                .edges(|ends| ends[1] as usize >= first_new && self.mesh.length_m(ends) > self.shortest_m(ends));
             let middles = direct(&edges.par_iter().map(|&ends| self.mesh.between(ends)).collect::<Vec<_>>(), false);
             let bends = |(ends, (sun, electric)): &([u32; 2], (Rgb, Rgb))| {
-                let mean = |value: &dyn Fn(usize) -> Rgb| ends.iter().map(|&end| value(end as usize).luminance() / 2.0).sum::<f32>();
-                ((*sun + *electric).luminance() - mean(&|end| self.sun[end] + self.electric[end])).abs() > DIRECT_BEND * mean(&|end| self.lux(end))
+                let mean = |value: &dyn Fn(usize) -> Rgb| {
+                    ends.iter().map(|&end| value(end as usize).luminance() / 2.0).sum::<f32>()
+                };
+                ((*sun + *electric).luminance() - mean(&|end| self.sun[end] + self.electric[end])).abs()
+                    > DIRECT_BEND * mean(&|end| self.lux(end))
             };
             let bent: Vec<[u32; 2]> = edges.into_par_iter().zip(middles).filter(bends).map(|edge| edge.0).collect();
             if bent.is_empty() {
@@ -190,7 +222,8 @@ impl LitMesh {
     /// For each vertex on a diffusing sheet, the illuminance on the sheet's other side.
     pub fn behind(&self, model: &Model) -> FxHashMap<u32, Rgb> {
         let is_sheet = |facet: u32| matches!(model.material_on(2 * facet as usize).finish, Finish::Diffusing { .. });
-        let sheets = self.mesh.triangles.iter().filter(|triangle| is_sheet(triangle.facet) && !triangle.sides.contains(&HIDDEN));
+        let sheets =
+            self.mesh.triangles.iter().filter(|triangle| is_sheet(triangle.facet) && !triangle.sides.contains(&HIDDEN));
         let pairs = sheets.flat_map(|triangle| triangle.sides[0].into_iter().zip(triangle.sides[1]));
         pairs.flat_map(|(front, back)| [(front, self.lux(back as usize)), (back, self.lux(front as usize))]).collect()
     }

@@ -34,13 +34,16 @@ pub struct Picture {
 
 pub(crate) fn png(image: &RgbImage) -> Vec<u8> {
     let mut bytes = Vec::new();
-    image.write_with_encoder(PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Adaptive)).expect(ENCODES);
+    image
+        .write_with_encoder(PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Adaptive))
+        .expect(ENCODES);
     bytes
 }
 
 impl Picture {
     fn image(&self, pixels: &[[u8; 3]]) -> RgbImage {
-        RgbImage::from_raw(self.size[0] as u32, self.size[1] as u32, pixels.as_flattened().to_vec()).expect("there is a value for each pixel")
+        RgbImage::from_raw(self.size[0] as u32, self.size[1] as u32, pixels.as_flattened().to_vec())
+            .expect("there is a value for each pixel")
     }
 
     pub fn png(&self) -> Vec<u8> {
@@ -50,8 +53,11 @@ impl Picture {
     /// A small file, for pages. It is at most `width` wide.
     pub fn jpeg(&self, width: u32) -> Vec<u8> {
         let (image, mut bytes) = (self.image(&self.screen), Vec::new());
-        let smaller = (width < image.width()).then(|| image::imageops::thumbnail(&image, width, (width * image.height() / image.width()).max(1)));
-        image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 88).encode_image(&smaller.unwrap_or(image)).expect(ENCODES);
+        let smaller = (width < image.width())
+            .then(|| image::imageops::thumbnail(&image, width, (width * image.height() / image.width()).max(1)));
+        image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 88)
+            .encode_image(&smaller.unwrap_or(image))
+            .expect(ENCODES);
         bytes
     }
 
@@ -63,10 +69,14 @@ impl Picture {
             Quantity::Luminance => (self.luminance.iter().map(|luminance| luminance.luminance()).collect(), "cd/m²"),
         };
         let scale = Scale::logarithmic(values.iter().step_by(7).map(|&value| value.into()), unit);
-        let bands: Vec<Option<usize>> = values.iter().map(|&value| (!value.is_nan()).then(|| scale.band(value.into()))).collect();
+        let bands: Vec<Option<usize>> =
+            values.iter().map(|&value| (!value.is_nan()).then(|| scale.band(value.into()))).collect();
         let colours: Vec<[u8; 3]> = (0..=scale.limits.len()).map(|band| scale.colour(band)).collect();
         let colour = |pixel: usize| {
-            let next = [pixel + usize::from(pixel % width + 1 < width), pixel + if pixel / width + 1 < height { width } else { 0 }];
+            let next = [
+                pixel + usize::from(pixel % width + 1 < width),
+                pixel + if pixel / width + 1 < height { width } else { 0 },
+            ];
             let colour = bands[pixel].map_or([235; 3], |band| colours[band]);
             if next.iter().any(|&next| bands[next] != bands[pixel]) { colour.map(|c| c / 2) } else { colour }
         };
@@ -77,7 +87,9 @@ impl Picture {
 
     /// OpenEXR, in cd/m2.
     pub fn exr(&self) -> Vec<u8> {
-        let image = Rgb32FImage::from_fn(self.size[0] as u32, self.size[1] as u32, |x, y| self.luminance[y as usize * self.size[0] + x as usize].0.into());
+        let image = Rgb32FImage::from_fn(self.size[0] as u32, self.size[1] as u32, |x, y| {
+            self.luminance[y as usize * self.size[0] + x as usize].0.into()
+        });
         let mut bytes = Cursor::new(Vec::new());
         image.write_to(&mut bytes, image::ImageFormat::OpenExr).expect(ENCODES);
         bytes.into_inner()
@@ -86,7 +98,8 @@ impl Picture {
     /// Radiance HDR, with the view in the model's own coordinates.
     pub fn hdr(&self, frame: &Frame) -> Vec<u8> {
         // The encoder rounds down, and Radiance reads the middle of each step.
-        let pixels: Vec<image::Rgb<f32>> = self.luminance.iter().map(|&luminance| (luminance * RADIANCE_LM_PER_W.recip()).0.into()).collect();
+        let pixels: Vec<image::Rgb<f32>> =
+            self.luminance.iter().map(|&luminance| (luminance * RADIANCE_LM_PER_W.recip()).0.into()).collect();
         let mut encoded = Vec::new();
         HdrEncoder::new(&mut encoded).encode(&pixels, self.size[0], self.size[1]).expect(ENCODES);
         let body = encoded.windows(2).position(|pair| pair == b"\n\n").map_or(0, |end| end + 2);
@@ -101,13 +114,25 @@ impl Picture {
     fn view_options(&self, frame: &Frame) -> String {
         let (camera, aspect) = (&self.camera, self.size[1] as f64 / self.size[0] as f64);
         let (kind, across, shift) = match camera.projection {
-            Projection::Central { half_width, shift } => ('v', [1.0, aspect].map(|side| 2.0 * (half_width * side).atan().to_degrees()), shift / (2.0 * half_width)),
-            Projection::Parallel { half_width_m, .. } => ('l', [1.0, aspect].map(|side| 2.0 * half_width_m * side / frame.metres_per_unit), Default::default()),
+            Projection::Central { half_width, shift } => (
+                'v',
+                [1.0, aspect].map(|side| 2.0 * (half_width * side).atan().to_degrees()),
+                shift / (2.0 * half_width),
+            ),
+            Projection::Parallel { half_width_m, .. } => {
+                ('l', [1.0, aspect].map(|side| 2.0 * half_width_m * side / frame.metres_per_unit), Default::default())
+            }
             Projection::Fisheye => ('a', [180.0, 180.0 * aspect], Default::default()),
         };
         let words = |v: Vector| format!("{:.6} {:.6} {:.6}", v.x, v.y, v.z);
         let [forward, up] = [camera.forward, camera.up].map(|direction| words(frame.direction_to_model(direction)));
         let eye = words(frame.to_model(camera.eye).coords);
-        format!("-vt{kind} -vp {eye} -vd {forward} -vu {up} -vh {:.4} -vv {:.4} -vo 0 -va 0 -vs {:.6} -vl {:.6}", across[0], across[1], shift.x, shift.y / aspect)
+        format!(
+            "-vt{kind} -vp {eye} -vd {forward} -vu {up} -vh {:.4} -vv {:.4} -vo 0 -va 0 -vs {:.6} -vl {:.6}",
+            across[0],
+            across[1],
+            shift.x,
+            shift.y / aspect
+        )
     }
 }

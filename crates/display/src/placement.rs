@@ -17,7 +17,8 @@ const HEADINGS: usize = 24;
 pub fn focus(model: &Model, rooms: &[Room]) -> Bounds {
     if rooms.is_empty() {
         let step = model.facets.len().div_ceil(20_000).max(1);
-        let mut boxes: Vec<Bounds> = model.facets.iter().step_by(step).map(|facet| facet.bounds(&model.vertices)).collect();
+        let mut boxes: Vec<Bounds> =
+            model.facets.iter().step_by(step).map(|facet| facet.bounds(&model.vertices)).collect();
         let middle = nalgebra::Point3::from([0, 1, 2].map(|axis| {
             boxes.sort_by(|a, b| a.centre()[axis].total_cmp(&b.centre()[axis]));
             boxes.get(boxes.len() / 2).map_or(0.0, |bounds| bounds.centre()[axis])
@@ -27,7 +28,11 @@ pub fn focus(model: &Model, rooms: &[Room]) -> Bounds {
         let most_m = 3.0 * boxes.get(boxes.len() * 3 / 4).map_or(0.0, reach);
         return boxes.into_iter().filter(|bounds| reach(bounds) <= most_m).fold(Bounds::EMPTY, Bounds::union);
     }
-    let of_room = |room: &Room| Bounds::around(room.corners().into_iter().flat_map(|corner| [corner, corner + Vector::z() * room.height_m.unwrap_or(2.7)]));
+    let of_room = |room: &Room| {
+        Bounds::around(
+            room.corners().into_iter().flat_map(|corner| [corner, corner + Vector::z() * room.height_m.unwrap_or(2.7)]),
+        )
+    };
     rooms.iter().map(of_room).fold(Bounds::EMPTY, Bounds::union)
 }
 
@@ -35,10 +40,19 @@ pub fn focus(model: &Model, rooms: &[Room]) -> Bounds {
 pub fn interior_view(model: &Model, room: &Room, aspect: f64) -> Camera {
     let (eye_m, size_m) = (room.height_m.map_or(EYE_M, |height| EYE_M.min(0.55 * height)), room.size_m().norm());
     let camera = |eye: Point, heading: usize| {
-        let level = (room.raster.turn * nalgebra::Rotation2::new(std::f64::consts::TAU * heading as f64 / HEADINGS as f64) * Vector2::x()).push(0.0);
+        let level = (room.raster.turn
+            * nalgebra::Rotation2::new(std::f64::consts::TAU * heading as f64 / HEADINGS as f64)
+            * Vector2::x())
+        .push(0.0);
         Camera::perspective(eye, level - Vector::z() * 0.08, level, Vector::z(), WIDTH_DEG)
     };
-    let rays = |camera: &Camera| (0..48).filter_map(|k| camera.ray(Point2::new((k % 12) as f64 / 5.5 - 1.0, ((k / 12) as f64 / 1.5 - 1.0) * 0.7 * aspect))).collect::<Vec<_>>();
+    let rays = |camera: &Camera| {
+        (0..48)
+            .filter_map(|k| {
+                camera.ray(Point2::new((k % 12) as f64 / 5.5 - 1.0, ((k / 12) as f64 / 1.5 - 1.0) * 0.7 * aspect))
+            })
+            .collect::<Vec<_>>()
+    };
     let score = |camera: &Camera| {
         let (hits, mut depth, mut glass) = (model.tracer.cast(&rays(camera)), 0.0, 0.0_f64);
         for hit in hits.iter().flatten() {
@@ -50,7 +64,11 @@ pub fn interior_view(model: &Model, room: &Room, aspect: f64) -> Camera {
     };
     let eyes = room.some_floor_points(160).into_iter().map(|point| point + Vector::z() * eye_m);
     let is_free = |eye: &Point| room.floor_under(eye).is_some() && (room.is_bare_box() || !model.is_buried(eye));
-    let cameras: Vec<Camera> = eyes.filter(is_free).flat_map(|eye| (0..HEADINGS).map(move |heading| (eye, heading))).map(|(eye, heading)| camera(eye, heading)).collect();
+    let cameras: Vec<Camera> = eyes
+        .filter(is_free)
+        .flat_map(|eye| (0..HEADINGS).map(move |heading| (eye, heading)))
+        .map(|(eye, heading)| camera(eye, heading))
+        .collect();
     let scores: Vec<f64> = cameras.par_iter().map(score).collect();
     let best = (0..cameras.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b]));
     let best = best.map_or_else(|| camera(room.some_floor_points(1)[0] + Vector::z() * eye_m, 0), |best| cameras[best]);
@@ -63,7 +81,15 @@ fn from_open_side(model: &Model, room: &Room, aspect: f64) -> Option<Camera> {
     (0..4).find_map(|side| {
         let (from, to) = (corners[side], corners[(side + 1) % 4]);
         let inward = Vector::z().cross(&(to - from)).normalize();
-        let outward = |k: usize| Ray::new(from.lerp(&to, 0.15 + 0.1 * (k % 8) as f64) + inward * 0.1 + Vector::z() * height_m * (0.1 + 0.8 * (k / 8) as f64), -inward, f64::MAX);
+        let outward = |k: usize| {
+            Ray::new(
+                from.lerp(&to, 0.15 + 0.1 * (k % 8) as f64)
+                    + inward * 0.1
+                    + Vector::z() * height_m * (0.1 + 0.8 * (k / 8) as f64),
+                -inward,
+                f64::MAX,
+            )
+        };
         let is_open = model.tracer.cast(&(0..16).map(outward).collect::<Vec<_>>()).iter().all(Option::is_none);
         let half_width_m = 0.52 * (to - from).norm().max(height_m / aspect);
         let eye = from.lerp(&to, 0.5) + Vector::z() * height_m / 2.0 - inward * 2.0 * half_width_m;
@@ -75,7 +101,10 @@ fn from_open_side(model: &Model, room: &Room, aspect: f64) -> Option<Camera> {
 pub fn overview(model: &Model, rooms: &[Room], forward: Vector, recede: Vector2<f64>, aspect: f64) -> Camera {
     let bounds = focus(model, rooms);
     let bounds = bounds.padded(if rooms.is_empty() { 0.0 } else { 0.5 });
-    let corner = |bits: usize| Point::from(Vector::from_fn(|axis, _| f64::from([bounds.low, bounds.high][bits >> axis & 1][axis])));
+    let corner = |bits: usize| {
+        Point::from(Vector::from_fn(|axis, _| f64::from([bounds.low, bounds.high][bits >> axis & 1][axis])))
+    };
     let eye = bounds.centre().cast() - forward.normalize() * f64::from(bounds.size().norm()) * 0.51;
-    Camera::new(eye, forward, Vector::z(), Projection::Parallel { half_width_m: 1.0, recede }).fitted(&(0..8).map(corner).collect::<Vec<_>>(), aspect)
+    Camera::new(eye, forward, Vector::z(), Projection::Parallel { half_width_m: 1.0, recede })
+        .fitted(&(0..8).map(corner).collect::<Vec<_>>(), aspect)
 }

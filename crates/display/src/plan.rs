@@ -54,13 +54,22 @@ impl Plan {
         let (low, high) = (low - Vector2::repeat(0.7), high + Vector2::repeat(0.7));
         let pixels_per_m = Vector2::from(DRAWING).component_div(&(high - low)).min().min(130.0);
         let drawing = (high - low) * pixels_per_m;
-        let page = Vector2::new((drawing.x + 2.0 * MARGIN + 130.0).max(40.0 + 10.5 * self.title.chars().count().min(100) as f64), (drawing.y + 130.0).max(560.0));
-        let place = |point: Point2<f64>| Point2::new(MARGIN + (point.x - low.x) * pixels_per_m, 60.0 + (high.y - point.y) * pixels_per_m);
+        let page = Vector2::new(
+            (drawing.x + 2.0 * MARGIN + 130.0).max(40.0 + 10.5 * self.title.chars().count().min(100) as f64),
+            (drawing.y + 130.0).max(560.0),
+        );
+        let place = |point: Point2<f64>| {
+            Point2::new(MARGIN + (point.x - low.x) * pixels_per_m, 60.0 + (high.y - point.y) * pixels_per_m)
+        };
         let mut svg = Svg::new([page.x as usize, page.y as usize]);
 
-        svg.add(format_args!(r#"<svg x="{MARGIN}" y="60" width="{0:.1}" height="{1:.1}" viewBox="{MARGIN} 60 {0:.1} {1:.1}">"#, drawing.x, drawing.y));
+        svg.add(format_args!(
+            r#"<svg x="{MARGIN}" y="60" width="{0:.1}" height="{1:.1}" viewBox="{MARGIN} 60 {0:.1} {1:.1}">"#,
+            drawing.x, drawing.y
+        ));
         self.grids.iter().for_each(|grid| grid.draw(&mut svg, mark, &place, pixels_per_m));
-        let is_drawn = |&facet: &usize| model.facets[facet].bounds(&model.vertices).low.z < (self.floor_z + CUT_M) as f32;
+        let is_drawn =
+            |&facet: &usize| model.facets[facet].bounds(&model.vertices).low.z < (self.floor_z + CUT_M) as f32;
         let facets: Vec<usize> = (0..model.facets.len()).into_par_iter().filter(is_drawn).collect();
         let mut lines = [String::new(), String::new()];
         for segment in mesh::rooms::section(model, facets.into_iter(), self.floor_z + CUT_M) {
@@ -71,7 +80,9 @@ impl Plan {
             }
         }
         for (lines, (colour, width)) in lines.iter().zip([(INK, 1.6), (GLASS, 3.5)]) {
-            svg.add(format_args!(r#"<path d="{lines}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-linecap="round"/>"#));
+            svg.add(format_args!(
+                r#"<path d="{lines}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-linecap="round"/>"#
+            ));
         }
         svg.add(format_args!("</svg>"));
         self.grids.iter().for_each(|grid| grid.write_label(&mut svg, &place));
@@ -83,10 +94,22 @@ impl Plan {
         }
         let bar_m = [5.0, 2.0, 1.0].map(|step| step * 10_f64.powf((drawing.x / 3.0 / pixels_per_m).log10().floor()));
         let bar_m = bar_m.into_iter().find(|bar_m| bar_m * pixels_per_m <= drawing.x / 3.0).unwrap_or(1.0);
-        svg.add(format_args!(r#"<path d="M{MARGIN} {:.1}v8h{:.1}v-8" fill="none" stroke="{INK}" stroke-width="2"/>"#, page.y - 42.0, bar_m * pixels_per_m));
-        svg.text([MARGIN + bar_m * pixels_per_m + 10.0, page.y - 32.0], 14.0, Anchor::Start, &format!("{} m", short(bar_m)));
+        svg.add(format_args!(
+            r#"<path d="M{MARGIN} {:.1}v8h{:.1}v-8" fill="none" stroke="{INK}" stroke-width="2"/>"#,
+            page.y - 42.0,
+            bar_m * pixels_per_m
+        ));
+        svg.text(
+            [MARGIN + bar_m * pixels_per_m + 10.0, page.y - 32.0],
+            14.0,
+            Anchor::Start,
+            &format!("{} m", short(bar_m)),
+        );
         let (centre, (east, north)) = ([right + 26.0, 505.0], (-self.north_deg).to_radians().sin_cos());
-        svg.add(format_args!(r#"<path d="M0-18L9 16L0 9L-9 16Z" fill="{INK}" transform="translate({} {}) rotate({})"/>"#, centre[0], centre[1], -self.north_deg));
+        svg.add(format_args!(
+            r#"<path d="M0-18L9 16L0 9L-9 16Z" fill="{INK}" transform="translate({} {}) rotate({})"/>"#,
+            centre[0], centre[1], -self.north_deg
+        ));
         svg.text([centre[0] + 30.0 * east, centre[1] + 5.0 - 30.0 * north], 15.0, Anchor::Middle, "N");
         svg
     }
@@ -96,7 +119,10 @@ impl PlanGrid {
     fn draw(&self, svg: &mut Svg, mark: Mark, place: &impl Fn(Point2<f64>) -> Point2<f64>, pixels_per_m: f64) {
         let (cell, fills) = match mark {
             Mark::Cells(scale) => (self.cell_m(), (0..=scale.limits.len()).map(|band| scale.fill(band)).collect()),
-            Mark::Dots => (self.cell_m().inf(&Vector2::repeat(10.0 / pixels_per_m)) / 2.0, vec!["#2e9e5b".to_owned(), "#e02424".to_owned()]),
+            Mark::Dots => (
+                self.cell_m().inf(&Vector2::repeat(10.0 / pixels_per_m)) / 2.0,
+                vec!["#2e9e5b".to_owned(), "#e02424".to_owned()],
+            ),
         };
         let [across, along] = [0, 1].map(|axis| self.turn * Vector2::ith(axis, cell[axis]));
         let mut paths = vec![String::new(); fills.len()];
@@ -104,7 +130,12 @@ impl PlanGrid {
             let band = if let Mark::Cells(scale) = mark { scale.band(*value) } else { usize::from(*value != 0.0) };
             let corner = point.xy() - (across + along) / 2.0;
             let [a, b, c, d] = [corner, corner + across, corner + across + along, corner + along].map(place);
-            write!(paths[band], "M{:.1} {:.1} {:.1} {:.1} {:.1} {:.1} {:.1} {:.1}Z", a.x, a.y, b.x, b.y, c.x, c.y, d.x, d.y).ok();
+            write!(
+                paths[band],
+                "M{:.1} {:.1} {:.1} {:.1} {:.1} {:.1} {:.1} {:.1}Z",
+                a.x, a.y, b.x, b.y, c.x, c.y, d.x, d.y
+            )
+            .ok();
         }
         for (path, fill) in paths.iter().zip(fills).filter(|(path, _)| !path.is_empty()) {
             svg.add(format_args!(r#"<path d="{path}" fill="{fill}" stroke="{fill}" stroke-width=".7"/>"#));
@@ -114,24 +145,32 @@ impl PlanGrid {
     /// The grid's spacing along its two axes, or that of an even spread if it has no rows.
     fn cell_m(&self) -> Vector2<f64> {
         let lines = [0, 1].map(|axis| {
-            let mut places: Vec<f64> = self.points.iter().map(|(point, _)| self.turn.inverse_transform_point(&point.xy())[axis]).collect();
+            let mut places: Vec<f64> =
+                self.points.iter().map(|(point, _)| self.turn.inverse_transform_point(&point.xy())[axis]).collect();
             places.sort_unstable_by(f64::total_cmp);
             places.dedup_by(|a, b| *a - *b < 0.002);
             let mut steps: Vec<f64> = places.windows(2).map(|pair| pair[1] - pair[0]).collect();
             steps.sort_unstable_by(f64::total_cmp);
             (places.len(), steps.get(steps.len() / 2).copied(), steps.iter().sum::<f64>())
         });
-        let spread = (lines[0].0 * lines[1].0 > 5 * self.points.len()).then(|| (lines[0].2 * lines[1].2 / self.points.len() as f64).sqrt());
+        let spread = (lines[0].0 * lines[1].0 > 5 * self.points.len())
+            .then(|| (lines[0].2 * lines[1].2 / self.points.len() as f64).sqrt());
         Vector2::from_fn(|axis, _| spread.or(lines[axis].1).or(lines[1 - axis].1).unwrap_or(0.5).min(2.0))
     }
 
     fn write_label(&self, svg: &mut Svg, place: &impl Fn(Point2<f64>) -> Point2<f64>) {
-        let mean = self.points.iter().map(|(point, _)| point.xy().coords).sum::<Vector2<f64>>() / self.points.len() as f64;
+        let mean =
+            self.points.iter().map(|(point, _)| point.xy().coords).sum::<Vector2<f64>>() / self.points.len() as f64;
         let off_centre = |(point, _): &&(Point, f64)| (point.xy().coords - mean).norm();
         let Some(nearest) = self.points.iter().min_by(|a, b| off_centre(a).total_cmp(&off_centre(b))) else { return };
         let at = place(if off_centre(&nearest) < 0.6 { mean.into() } else { nearest.0.xy() });
         for (line, text) in self.label.iter().enumerate() {
-            svg.text([at.x, at.y + 15.0 * line as f64 - 3.0], 13.0, Anchor::Middle, &text.chars().take(32).collect::<String>());
+            svg.text(
+                [at.x, at.y + 15.0 * line as f64 - 3.0],
+                13.0,
+                Anchor::Middle,
+                &text.chars().take(32).collect::<String>(),
+            );
         }
     }
 }

@@ -69,15 +69,22 @@ pub(crate) struct LitScene<'a> {
 impl<'a> Studio<'a> {
     pub fn new(model: &'a Model, scene: &'a Scene, lighting: &'a dyn Lighting, lit: Option<&'a LitMesh>) -> Self {
         let with_tracer = |lit: &'a LitMesh| {
-            let is_specular = |side: usize| matches!(model.material_on(side).finish, Finish::Glass(_) | Finish::Mirror(_));
-            let specular: Vec<usize> = (0..model.facets.len()).filter(|facet| is_specular(2 * facet) && is_specular(2 * facet + 1)).collect();
+            let is_specular =
+                |side: usize| matches!(model.material_on(side).finish, Finish::Glass(_) | Finish::Mirror(_));
+            let specular: Vec<usize> =
+                (0..model.facets.len()).filter(|facet| is_specular(2 * facet) && is_specular(2 * facet + 1)).collect();
             let triangles = &lit.mesh.triangles;
             let corners = |item: usize| match triangles.get(item) {
                 Some(triangle) => [0, 1, 2, 2].map(|k| lit.mesh.points(triangle)[k].cast()),
                 None => model.facets[specular[item - triangles.len()]].points(&model.vertices),
             };
             let is_clear = |item: usize| item >= triangles.len() && model.is_glass(specular[item - triangles.len()]);
-            LitScene { lit, scattered: lit.scattered(model), tracer: Tracer::new(triangles.len() + specular.len(), corners).with_clear(is_clear), specular }
+            LitScene {
+                lit,
+                scattered: lit.scattered(model),
+                tracer: Tracer::new(triangles.len() + specular.len(), corners).with_clear(is_clear),
+                specular,
+            }
         };
         Self { model, lighting, surfaces: Surfaces::new(model, scene), lit: lit.map(with_tracer) }
     }
@@ -85,44 +92,80 @@ impl<'a> Studio<'a> {
     pub fn render(&self, camera: &Camera, settings: &Settings) -> Picture {
         let [width, height] = settings.size;
         let look = |points: &mut dyn Iterator<Item = [f32; 2]>| {
-            let ray = |[x, y]: [f32; 2]| camera.ray(Point2::new(2.0 * f64::from(x) - width as f64, height as f64 - 2.0 * f64::from(y)) / width as f64);
+            let ray = |[x, y]: [f32; 2]| {
+                camera.ray(
+                    Point2::new(2.0 * f64::from(x) - width as f64, height as f64 - 2.0 * f64::from(y)) / width as f64,
+                )
+            };
             self.shade(&points.map(ray).collect::<Vec<_>>(), settings)
         };
         let mut first = vec![Seen::default(); width * height];
         first.par_chunks_mut(BAND * width).enumerate().for_each(|(band, seen)| {
             let rows = seen.len() / width;
             // Column by column, so that sixteen rays in a row make a square.
-            let mut centres = (0..width).flat_map(|x| (0..rows).map(move |y| [x as f32 + 0.5, (band * BAND + y) as f32 + 0.5]));
+            let mut centres =
+                (0..width).flat_map(|x| (0..rows).map(move |y| [x as f32 + 0.5, (band * BAND + y) as f32 + 0.5]));
             for (x, column) in look(&mut centres).chunks(rows).enumerate() {
                 column.iter().enumerate().for_each(|(y, &pixel)| seen[y * width + x] = pixel);
             }
         });
-        let metered = first.iter().step_by(first.len() / 5003 + 1 | 1).filter(|seen| seen.is_indoors).map(|seen| (seen.luminance.luminance(), 1.0));
+        let metered = first
+            .iter()
+            .step_by(first.len() / 5003 + 1 | 1)
+            .filter(|seen| seen.is_indoors)
+            .map(|seen| (seen.luminance.luminance(), 1.0));
         let exposure = Exposure(Exposure::of(metered).0 * settings.stops.exp2());
         let screen: Vec<[u8; 3]> = first.par_iter().map(|seen| srgb_bytes(exposure.apply(seen.luminance))).collect();
 
-        let mut picture = Picture { camera: *camera, size: settings.size, luminance: vec![Rgb::BLACK; first.len()], lux: vec![0.0; first.len()], screen: screen.clone() };
-        let rows = picture.luminance.par_chunks_mut(width).zip(picture.lux.par_chunks_mut(width)).zip(picture.screen.par_chunks_mut(width));
+        let mut picture = Picture {
+            camera: *camera,
+            size: settings.size,
+            luminance: vec![Rgb::BLACK; first.len()],
+            lux: vec![0.0; first.len()],
+            screen: screen.clone(),
+        };
+        let rows = picture
+            .luminance
+            .par_chunks_mut(width)
+            .zip(picture.lux.par_chunks_mut(width))
+            .zip(picture.screen.par_chunks_mut(width));
         rows.enumerate().for_each(|(y, ((luminance, lux), colours))| {
             let own = &first[y * width..][..width];
-            let neighbours = |x: usize| [y * width + x.saturating_sub(1), y * width + (x + 1).min(width - 1), y.saturating_sub(1) * width + x, (y + 1).min(height - 1) * width + x];
+            let neighbours = |x: usize| {
+                [
+                    y * width + x.saturating_sub(1),
+                    y * width + (x + 1).min(width - 1),
+                    y.saturating_sub(1) * width + x,
+                    (y + 1).min(height - 1) * width + x,
+                ]
+            };
             let is_on_edge = |&x: &usize| {
                 // The sun's disc is white against white on the screen, but must be measured rightly.
                 let differs = |other: usize| {
-                    (0..3).any(|c| colours[x][c].abs_diff(screen[other][c]) > (255.0 * EDGE_STEP) as u8) || own[x].luminance.0[1] > 8.0 * first[other].luminance.0[1] || first[other].luminance.0[1] > 8.0 * own[x].luminance.0[1]
+                    (0..3).any(|c| colours[x][c].abs_diff(screen[other][c]) > (255.0 * EDGE_STEP) as u8)
+                        || own[x].luminance.0[1] > 8.0 * first[other].luminance.0[1]
+                        || first[other].luminance.0[1] > 8.0 * own[x].luminance.0[1]
                 };
                 neighbours(x).into_iter().any(differs)
             };
             let edges: Vec<usize> = (0..width).filter(is_on_edge).collect();
             (0..width).for_each(|x| (luminance[x], lux[x]) = (own[x].luminance, own[x].lux));
             let within = |k: usize| [(k as f32 + 0.5) / LANES as f32, ((k * 7 % LANES) as f32 + 0.5) / LANES as f32];
-            let samples = look(&mut edges.iter().flat_map(|&x| (0..LANES).map(within).map(move |[dx, dy]| [x as f32 + dx, y as f32 + dy])));
+            let samples = look(
+                &mut edges
+                    .iter()
+                    .flat_map(|&x| (0..LANES).map(within).map(move |[dx, dy]| [x as f32 + dx, y as f32 + dy])),
+            );
             for (&x, samples) in edges.iter().zip(samples.chunks(LANES)) {
-                let mean = |value: &dyn Fn(&Seen) -> Rgb| samples.iter().map(value).sum::<Rgb>() * (LANES as f32).recip();
+                let mean =
+                    |value: &dyn Fn(&Seen) -> Rgb| samples.iter().map(value).sum::<Rgb>() * (LANES as f32).recip();
                 // Averaging after the shoulder keeps the edges of windows smooth.
-                (luminance[x], colours[x]) = (mean(&|seen| seen.luminance), srgb_bytes(mean(&|seen| exposure.apply(seen.luminance))));
+                (luminance[x], colours[x]) =
+                    (mean(&|seen| seen.luminance), srgb_bytes(mean(&|seen| exposure.apply(seen.luminance))));
             }
-            for x in (0..width).filter(|&x| settings.edges && neighbours(x)[1..].iter().step_by(2).any(|&other| first[other].patch != own[x].patch)) {
+            for x in (0..width).filter(|&x| {
+                settings.edges && neighbours(x)[1..].iter().step_by(2).any(|&other| first[other].patch != own[x].patch)
+            }) {
                 colours[x] = colours[x].map(|c| c / 3);
             }
         });

@@ -40,27 +40,54 @@ impl ColouredMesh {
     /// The part within `focus`, with vertices merged until a browser can turn it smoothly.
     pub fn for_page(&self, lit: &LitMesh, focus: Bounds) -> PageMesh {
         let focus = focus.padded(0.6);
-        let is_within = |corners: &&[u32; 3]| corners.iter().all(|&corner| focus.overlaps(&Bounds::EMPTY.with(self.positions[corner as usize])));
-        let (mut triangles, mut cell_m): (Vec<[u32; 3]>, _) = (self.triangles.iter().filter(is_within).copied().collect(), 0.04);
+        let is_within = |corners: &&[u32; 3]| {
+            corners.iter().all(|&corner| focus.overlaps(&Bounds::EMPTY.with(self.positions[corner as usize])))
+        };
+        let (mut triangles, mut cell_m): (Vec<[u32; 3]>, _) =
+            (self.triangles.iter().filter(is_within).copied().collect(), 0.04);
         while triangles.len() > MOST_TRIANGLES {
             let mut firsts = FxHashMap::default();
-            let mut first_in_cell = |vertex: u32| *firsts.entry((lit.mesh.vertices[vertex as usize].island, self.positions[vertex as usize].map(|c| (c / cell_m).floor() as i32))).or_insert(vertex);
-            triangles = triangles.iter().map(|corners| corners.map(&mut first_in_cell)).filter(|[a, b, c]| a != b && b != c && c != a).collect();
+            let mut first_in_cell = |vertex: u32| {
+                *firsts
+                    .entry((
+                        lit.mesh.vertices[vertex as usize].island,
+                        self.positions[vertex as usize].map(|c| (c / cell_m).floor() as i32),
+                    ))
+                    .or_insert(vertex)
+            };
+            triangles = triangles
+                .iter()
+                .map(|corners| corners.map(&mut first_in_cell))
+                .filter(|[a, b, c]| a != b && b != c && c != a)
+                .collect();
             cell_m *= 1.5;
         }
         let mut used: Vec<u32> = triangles.as_flattened().to_vec();
         used.sort_unstable();
         used.dedup();
         let vertices = || used.iter().map(|&vertex| vertex as usize);
-        let mut bytes: Vec<u8> = (0..3).flat_map(|axis| vertices().map(move |vertex| self.positions[vertex][axis])).chain(vertices().map(|vertex| self.lux[vertex])).flat_map(f32::to_le_bytes).collect();
-        bytes.extend((0..3).flat_map(|k| triangles.iter().map(move |corners| corners[k])).flat_map(|vertex| (used.partition_point(|&other| other < vertex) as u32).to_le_bytes()));
+        let mut bytes: Vec<u8> = (0..3)
+            .flat_map(|axis| vertices().map(move |vertex| self.positions[vertex][axis]))
+            .chain(vertices().map(|vertex| self.lux[vertex]))
+            .flat_map(f32::to_le_bytes)
+            .collect();
+        bytes.extend(
+            (0..3)
+                .flat_map(|k| triangles.iter().map(move |corners| corners[k]))
+                .flat_map(|vertex| (used.partition_point(|&other| other < vertex) as u32).to_le_bytes()),
+        );
         bytes.extend(vertices().flat_map(|vertex| srgb_bytes(self.colours[vertex])));
         let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
         let packed = packer.write_all(&bytes).and_then(|()| packer.finish()).expect("packing to memory cannot fail");
 
         let scale = Scale::logarithmic(vertices().map(|vertex| self.lux[vertex].into()), "lx");
         let scale = serde_json::json!({ "limits": scale.limits, "colours": (0..=scale.limits.len()).map(|band| scale.fill(band)).collect::<Vec<_>>() });
-        PageMesh { vertices: used.len(), triangles: triangles.len(), data: BASE64_STANDARD.encode(packed), scale: scale.to_string() }
+        PageMesh {
+            vertices: used.len(),
+            triangles: triangles.len(),
+            data: BASE64_STANDARD.encode(packed),
+            scale: scale.to_string(),
+        }
     }
 }
 
@@ -69,7 +96,11 @@ fn page(template: &str, values: Value) -> String {
     let mut pages = Environment::new();
     pages.add_filter("short", short);
     pages.add_filter("figure", |value: f64| ((value * 100.0).round() / 100.0).to_string());
-    for (name, source) in [("base.html", include_str!("../page/base.html")), ("report.html", include_str!("../page/report.html")), ("index.html", include_str!("../page/index.html"))] {
+    for (name, source) in [
+        ("base.html", include_str!("../page/base.html")),
+        ("report.html", include_str!("../page/report.html")),
+        ("index.html", include_str!("../page/index.html")),
+    ] {
         pages.add_template(name, source).expect("the templates are valid");
     }
     pages.get_template(template).and_then(|template| template.render(values)).expect("the templates fit their values")
@@ -82,7 +113,10 @@ impl Report {
         let views: Vec<_> = self.views.iter().map(|(name, jpeg)| (name, BASE64_STANDARD.encode(jpeg))).collect();
         let mesh = self.mesh.as_ref().filter(|mesh| mesh.triangles > 0);
         let library = mesh.map(|_| BASE64_STANDARD.encode(include_bytes!(concat!(env!("OUT_DIR"), "/plotly.js.gz"))));
-        page("report.html", context! { summary, plans, charts, views, mesh, library, script => include_str!("../page/viewer.js") })
+        page(
+            "report.html",
+            context! { summary, plans, charts, views, mesh, library, script => include_str!("../page/viewer.js") },
+        )
     }
 }
 

@@ -16,14 +16,23 @@ impl Scale {
         values.sort_unstable_by(f64::total_cmp);
         let quantile = |share: f64| values.get((share * values.len() as f64) as usize).copied().unwrap_or(1.0);
         let (low, high) = (quantile(0.01).max(quantile(0.99) / 3e3), quantile(0.99));
-        let ladders: [&[f64]; 3] = [&[1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 7.0, 8.0], &[1.0, 1.5, 2.0, 3.0, 5.0, 7.5], &[1.0, 2.0, 5.0]];
+        let ladders: [&[f64]; 3] = [
+            &[1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 7.0, 8.0],
+            &[1.0, 1.5, 2.0, 3.0, 5.0, 7.5],
+            &[1.0, 2.0, 5.0],
+        ];
         let limits = ladders.map(|ladder| {
             let decades = low.log10().floor() as i32 - 1..=high.log10().ceil() as i32;
-            let all: Vec<f64> = decades.flat_map(|decade| ladder.iter().map(move |step| step * 10_f64.powi(decade))).collect();
-            let (first, last) = (all.partition_point(|limit| *limit <= low), all.partition_point(|limit| *limit < high));
+            let all: Vec<f64> =
+                decades.flat_map(|decade| ladder.iter().map(move |step| step * 10_f64.powi(decade))).collect();
+            let (first, last) =
+                (all.partition_point(|limit| *limit <= low), all.partition_point(|limit| *limit < high));
             all[first.min(last.saturating_sub(3))..last].to_vec()
         });
-        Self { limits: limits.iter().find(|limits| limits.len() <= 14).unwrap_or(&limits[2]).clone(), unit: unit.to_owned() }
+        Self {
+            limits: limits.iter().find(|limits| limits.len() <= 14).unwrap_or(&limits[2]).clone(),
+            unit: unit.to_owned(),
+        }
     }
 
     /// Ten equal bands from 0.

@@ -53,7 +53,9 @@ struct Spot<'a> {
 impl Studio<'_> {
     pub(crate) fn shade(&self, rays: &[Option<Ray>], settings: &Settings) -> Vec<Seen> {
         let mut seen = vec![Seen { lux: f32::NAN, patch: u32::MAX, ..Seen::default() }; rays.len()];
-        let start = |(sample, ray): (usize, &Option<Ray>)| ray.map(|ray| Path { sample, ray, weight: Rgb::WHITE, is_straight: true, sees_sun: true });
+        let start = |(sample, ray): (usize, &Option<Ray>)| {
+            ray.map(|ray| Path { sample, ray, weight: Rgb::WHITE, is_straight: true, sees_sun: true })
+        };
         let (mut paths, mut spots): (Vec<Path>, _) = (rays.iter().enumerate().filter_map(start).collect(), Vec::new());
         let lit = self.lit.as_ref().filter(|_| !matches!(settings.shading, Shading::Flat | Shading::Preview));
         let tracer = lit.map_or(&self.model.tracer, |lit| &lit.tracer);
@@ -66,22 +68,37 @@ impl Studio<'_> {
                     continue;
                 };
                 let facet = lit.map_or(hit.facet, |lit| lit.facet_of(hit.facet));
-                let (side, point) = (2 * facet + usize::from(hit.on_back), path.ray.origin + path.ray.direction * hit.distance);
+                let (side, point) =
+                    (2 * facet + usize::from(hit.on_back), path.ray.origin + path.ray.direction * hit.distance);
                 let material = self.model.material_on(side);
                 if matches!(material.finish, Finish::Glass(_) | Finish::Mirror(_)) {
                     self.bounce(&path, &hit, facet, settings.shading == Shading::RayTraced, &mut paths);
                     continue;
                 }
-                let mut spot = Spot { path, facet, material, probe: Probe { position: point, normal: Vector3::zeros() }, lux: [Rgb::BLACK; 3], scattered: Rgb::BLACK };
+                let mut spot = Spot {
+                    path,
+                    facet,
+                    material,
+                    probe: Probe { position: point, normal: Vector3::zeros() },
+                    lux: [Rgb::BLACK; 3],
+                    scattered: Rgb::BLACK,
+                };
                 match lit {
                     Some(lit) => lit.interpolate(&hit, &mut spot, settings.shading != Shading::Gouraud),
                     None => spot.probe.normal = self.normal_on(side),
                 }
                 seen.is_indoors |= bounce == 0;
                 if settings.shading == Shading::Flat {
-                    let (patch, lux) = self.lighting.patch(side, &(point - path.ray.direction * 1e-3)).unwrap_or((u32::MAX, Rgb::BLACK));
-                    let behind = self.lighting.patch(side ^ 1, &(point + path.ray.direction * 1e-3)).filter(|_| material.transmits());
-                    (seen.patch, spot.lux[2], spot.scattered) = (patch, lux, material.finish.scattered(lux, behind.map_or(Rgb::BLACK, |patch| patch.1)));
+                    let (patch, lux) = self
+                        .lighting
+                        .patch(side, &(point - path.ray.direction * 1e-3))
+                        .unwrap_or((u32::MAX, Rgb::BLACK));
+                    let behind = self
+                        .lighting
+                        .patch(side ^ 1, &(point + path.ray.direction * 1e-3))
+                        .filter(|_| material.transmits());
+                    (seen.patch, spot.lux[2], spot.scattered) =
+                        (patch, lux, material.finish.scattered(lux, behind.map_or(Rgb::BLACK, |patch| patch.1)));
                 }
                 match settings.shading {
                     Shading::Flat | Shading::Gouraud => spot.show(spot.scattered + material.emission, seen),
@@ -97,26 +114,42 @@ impl Studio<'_> {
     }
 
     fn normal_on(&self, side: usize) -> Vector3<f32> {
-        self.model.facets[side / 2].area_vector(&self.model.vertices).normalize().cast() * if side % 2 == 1 { -1.0 } else { 1.0 }
+        self.model.facets[side / 2].area_vector(&self.model.vertices).normalize().cast()
+            * if side % 2 == 1 { -1.0 } else { 1.0 }
     }
 
     /// Sends a path on from glass or a mirror. Only ray tracing follows it back from a window or bends it.
     fn bounce(&self, path: &Path, hit: &Hit, facet: usize, is_traced: bool, paths: &mut Vec<Path>) {
         let (side, Ray { origin, direction, far }) = (2 * facet + usize::from(hit.on_back), path.ray);
-        let (material, point, flat) = (self.model.material_on(side), origin + direction * hit.distance, self.normal_on(side));
-        let normal = self.surfaces.normal(facet, &point, &flat).filter(|normal| normal.dot(&direction) < 0.0).unwrap_or(flat);
+        let (material, point, flat) =
+            (self.model.material_on(side), origin + direction * hit.distance, self.normal_on(side));
+        let normal =
+            self.surfaces.normal(facet, &point, &flat).filter(|normal| normal.dot(&direction) < 0.0).unwrap_or(flat);
         let (cosine, clearance_m) = (-normal.dot(&direction), 1e-4 + 4e-6 * point.coords.amax());
         let mut send = |direction: Vector3<f32>, weight: Rgb, is_straight: bool, sees_sun: bool| {
-            let ray = Ray { origin: point + flat * clearance_m.copysign(flat.dot(&direction)), direction, far: if is_straight { far - hit.distance } else { f32::MAX } };
-            let next = Path { ray, weight: path.weight * weight, is_straight: path.is_straight && is_straight, sees_sun: path.sees_sun && sees_sun, ..*path };
+            let ray = Ray {
+                origin: point + flat * clearance_m.copysign(flat.dot(&direction)),
+                direction,
+                far: if is_straight { far - hit.distance } else { f32::MAX },
+            };
+            let next = Path {
+                ray,
+                weight: path.weight * weight,
+                is_straight: path.is_straight && is_straight,
+                sees_sun: path.sees_sun && sees_sun,
+                ..*path
+            };
             paths.extend(Some(next).filter(|next| next.weight.max() > FAINTEST));
         };
         let mirrored = direction + normal * 2.0 * cosine;
         match &material.finish {
-            Finish::Glass(pane) if is_traced && self.model.components[self.model.face_of(facet).component as usize].is_closed => {
+            Finish::Glass(pane)
+                if is_traced && self.model.components[self.model.face_of(facet).component as usize].is_closed =>
+            {
                 let index = material.look.refractive_index.filter(|index| *index > 1.01).unwrap_or(GLASS_INDEX);
                 let (bent, reflectance) = refract(&direction, &normal, if hit.on_back { index } else { index.recip() });
-                bent.into_iter().for_each(|bent| send(bent, half_way_through(pane) * (1.0 - reflectance), false, false));
+                bent.into_iter()
+                    .for_each(|bent| send(bent, half_way_through(pane) * (1.0 - reflectance), false, false));
                 send(mirrored, Rgb::grey(reflectance), false, false);
             }
             Finish::Glass(pane) => {
@@ -141,26 +174,49 @@ impl Studio<'_> {
         let (mut direct, mut highlights) = (vec![Rgb::BLACK; spots.len()], vec![Rgb::BLACK; spots.len()]);
         let is_preview = settings.shading == Shading::Preview;
         if !is_preview {
-            let electric = if self.lighting.is_sharp() { self.lighting.electric(&probes) } else { spots.iter().map(|spot| spot.lux[1]).collect() };
-            direct = self.lighting.sun(&probes, false).into_iter().zip(electric).map(|(sun, electric)| sun + electric).collect();
+            let electric = if self.lighting.is_sharp() {
+                self.lighting.electric(&probes)
+            } else {
+                spots.iter().map(|spot| spot.lux[1]).collect()
+            };
+            direct = self
+                .lighting
+                .sun(&probes, false)
+                .into_iter()
+                .zip(electric)
+                .map(|(sun, electric)| sun + electric)
+                .collect();
         }
-        let glinting: Vec<usize> = (0..spots.len()).filter(|&spot| is_preview || spots[spot].material.look.highlight.is_some()).collect();
-        self.lighting.glints(&glinting.iter().map(|&spot| probes[spot]).collect::<Vec<_>>(), &mut |place, to_light, lux| {
-            let (number, spot) = (glinting[place], &spots[glinting[place]]);
-            let arriving = lux * spot.probe.normal.dot(&to_light).max(0.0);
-            direct[number] += if is_preview { arriving } else { Rgb::BLACK };
-            if let Some((colour, exponent)) = spot.material.look.highlight {
-                highlights[number] += arriving * colour * lobe(settings.highlight, exponent, &spot.probe.normal, &to_light, &-spot.path.ray.direction);
-            }
-        });
+        let glinting: Vec<usize> =
+            (0..spots.len()).filter(|&spot| is_preview || spots[spot].material.look.highlight.is_some()).collect();
+        self.lighting.glints(
+            &glinting.iter().map(|&spot| probes[spot]).collect::<Vec<_>>(),
+            &mut |place, to_light, lux| {
+                let (number, spot) = (glinting[place], &spots[glinting[place]]);
+                let arriving = lux * spot.probe.normal.dot(&to_light).max(0.0);
+                direct[number] += if is_preview { arriving } else { Rgb::BLACK };
+                if let Some((colour, exponent)) = spot.material.look.highlight {
+                    highlights[number] += arriving
+                        * colour
+                        * lobe(settings.highlight, exponent, &spot.probe.normal, &to_light, &-spot.path.ray.direction);
+                }
+            },
+        );
 
         for ((mut spot, direct), highlight) in spots.into_iter().zip(direct).zip(highlights) {
             let (look, finish) = (&spot.material.look, &spot.material.finish);
-            let ambient = if is_preview { look.ambient.filter(|ka| !ka.is_black()).unwrap_or(Rgb::WHITE) * settings.ambient_lux } else { Rgb::BLACK };
+            let ambient = if is_preview {
+                look.ambient.filter(|ka| !ka.is_black()).unwrap_or(Rgb::WHITE) * settings.ambient_lux
+            } else {
+                Rgb::BLACK
+            };
             // What the vertices say, with their direct light replaced by this pixel's.
-            let diffuse = spot.scattered + finish.scattered(direct + ambient + (spot.lux[0] + spot.lux[1]) * -1.0, Rgb::BLACK);
+            let diffuse =
+                spot.scattered + finish.scattered(direct + ambient + (spot.lux[0] + spot.lux[1]) * -1.0, Rgb::BLACK);
             let pattern = |texture| self.surfaces.pattern(texture, spot.facet, &spot.probe.position);
-            let luminance = Rgb(diffuse.0.map(|c| c.max(0.0))) * pattern(&look.colour_map) + highlight * pattern(&look.gloss_map) + spot.material.emission * pattern(&look.emission_map);
+            let luminance = Rgb(diffuse.0.map(|c| c.max(0.0))) * pattern(&look.colour_map)
+                + highlight * pattern(&look.gloss_map)
+                + spot.material.emission * pattern(&look.emission_map);
             spot.lux = [direct, Rgb::BLACK, spot.lux[2]];
             spot.show(luminance, &mut seen[spot.path.sample]);
         }
@@ -192,7 +248,11 @@ impl LitScene<'_> {
         if vertices == HIDDEN {
             return;
         }
-        for (vertex, weight) in vertices.map(|vertex| vertex as usize).into_iter().zip(barycentric(lit.mesh.points(triangle), &spot.probe.position)) {
+        for (vertex, weight) in vertices
+            .map(|vertex| vertex as usize)
+            .into_iter()
+            .zip(barycentric(lit.mesh.points(triangle), &spot.probe.position))
+        {
             spot.scattered += self.scattered[vertex] * weight;
             for (sum, values) in spot.lux.iter_mut().zip([&lit.sun, &lit.electric, &lit.gathered]) {
                 *sum += values[vertex] * weight;
@@ -230,14 +290,22 @@ fn refract(direction: &Vector3<f32>, normal: &Vector3<f32>, index_ratio: f32) ->
     }
     let inside = inside_squared.sqrt();
     let amplitude = |a: f32, b: f32| ((index_ratio * a - b) / (index_ratio * a + b)).powi(2);
-    (Some(direction * index_ratio + normal * (index_ratio * cosine - inside)), (amplitude(cosine, inside) + amplitude(inside, cosine)) / 2.0)
+    (
+        Some(direction * index_ratio + normal * (index_ratio * cosine - inside)),
+        (amplitude(cosine, inside) + amplitude(inside, cosine)) / 2.0,
+    )
 }
 
 /// A highlight's luminance for each lux, normalised so that it reflects about as much at any exponent.
 fn lobe(model: Highlight, exponent: f32, normal: &Vector3<f32>, to_light: &Vector3<f32>, to_eye: &Vector3<f32>) -> f32 {
     match model {
-        Highlight::Phong => (normal * 2.0 * normal.dot(to_light) - to_light).dot(to_eye).max(0.0).powf(exponent) * (exponent + 2.0) / (2.0 * PI),
-        Highlight::Blinn => (to_light + to_eye).normalize().dot(normal).max(0.0).powf(exponent) * (exponent + 8.0) * FRAC_1_PI / 8.0,
+        Highlight::Phong => {
+            (normal * 2.0 * normal.dot(to_light) - to_light).dot(to_eye).max(0.0).powf(exponent) * (exponent + 2.0)
+                / (2.0 * PI)
+        }
+        Highlight::Blinn => {
+            (to_light + to_eye).normalize().dot(normal).max(0.0).powf(exponent) * (exponent + 8.0) * FRAC_1_PI / 8.0
+        }
     }
 }
 

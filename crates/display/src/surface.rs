@@ -18,11 +18,16 @@ pub struct Surfaces<'a> {
 
 impl<'a> Surfaces<'a> {
     pub fn new(model: &'a Model, scene: &'a Scene) -> Self {
-        let maps = model.materials.iter().flat_map(|material| [&material.look.colour_map, &material.look.emission_map, &material.look.gloss_map]);
+        let maps = model
+            .materials
+            .iter()
+            .flat_map(|material| [&material.look.colour_map, &material.look.emission_map, &material.look.gloss_map]);
         let mut files: Vec<&PathBuf> = maps.flatten().map(|texture| &texture.file).collect();
         files.sort_unstable();
         files.dedup();
-        let load = |file: &'a PathBuf| Some((file, image::ImageReader::open(file).ok()?.with_guessed_format().ok()?.decode().ok()?.into_rgb8()));
+        let load = |file: &'a PathBuf| {
+            Some((file, image::ImageReader::open(file).ok()?.with_guessed_format().ok()?.decode().ok()?.into_rgb8()))
+        };
         let linear = std::array::from_fn(|level| Rgb::from_srgb([level as f32 / 255.0; 3]).0[0]);
         Self { model, scene, images: files.into_par_iter().filter_map(load).collect(), linear }
     }
@@ -36,14 +41,18 @@ impl<'a> Surfaces<'a> {
     /// A texture's colour over its mean, so that the surface keeps the brightness that it was solved with.
     pub fn pattern(&self, texture: &Option<Texture>, facet: usize, point: &Point3<f32>) -> Rgb {
         let texel = |texture: &Texture| {
-            let (image, at) = (self.images.get(&texture.file)?, self.interpolate(&self.scene.polygons.texture_coordinates, facet, point)?);
+            let (image, at) = (
+                self.images.get(&texture.file)?,
+                self.interpolate(&self.scene.polygons.texture_coordinates, facet, point)?,
+            );
             let x = (at.x * texture.scale[0] + texture.offset[0]) * image.width() as f32 - 0.5;
             let y = (1.0 - at.y * texture.scale[1] - texture.offset[1]) * image.height() as f32 - 0.5;
             let corner = |k: usize| {
                 let (column, row) = (x.floor() + (k & 1) as f32, y.floor() + (k >> 1) as f32);
                 let wrapped = |place: f32, size: u32| (place as i64).rem_euclid(size.into()) as u32;
                 let pixel = image.get_pixel(wrapped(column, image.width()), wrapped(row, image.height()));
-                Rgb(pixel.0.map(|level| self.linear[usize::from(level)])) * ((1.0 - (x - column).abs()) * (1.0 - (y - row).abs()))
+                Rgb(pixel.0.map(|level| self.linear[usize::from(level)]))
+                    * ((1.0 - (x - column).abs()) * (1.0 - (y - row).abs()))
             };
             Some((0..4).map(corner).sum::<Rgb>() * Rgb(texture.mean.0.map(|mean| mean.max(1e-4).recip())))
         };
@@ -52,7 +61,8 @@ impl<'a> Surfaces<'a> {
 
     /// From the triangle that holds the point best, among those of the one or two polygons that the facet came from.
     fn interpolate(&self, attribute: &Attribute, facet: usize, point: &Point3<f32>) -> Option<Vector3<f32>> {
-        let (polygons, first, point) = (&self.scene.polygons, self.model.facets[facet].polygon as usize, point.cast::<f64>());
+        let (polygons, first, point) =
+            (&self.scene.polygons, self.model.facets[facet].polygon as usize, point.cast::<f64>());
         attribute.at(polygons.span(first).start)?;
         let at = |corner: usize| -> Point { polygons.vertices[polygons.corners[corner] as usize] };
         let is_pair = self.model.facets[facet].vertices().len() == 4 && polygons.span(first).len() == 3;
@@ -60,11 +70,13 @@ impl<'a> Surfaces<'a> {
         let weigh = |corners: [usize; 3]| {
             let [a, b, c] = corners.map(at);
             let normal = (b - a).cross(&(c - a));
-            let weights = [(b, c), (c, a), (a, b)].map(|(from, to)| (to - from).cross(&(point - from)).dot(&normal) / normal.norm_squared());
+            let weights = [(b, c), (c, a), (a, b)]
+                .map(|(from, to)| (to - from).cross(&(point - from)).dot(&normal) / normal.norm_squared());
             (corners, Vector3::from(weights))
         };
         let fans = spans.flat_map(|span| (span.start + 2..span.end).map(move |k| [span.start, k - 1, k])).map(weigh);
-        let (corners, weights) = fans.filter(|fan| fan.1.x.is_finite()).max_by(|a, b| a.1.min().total_cmp(&b.1.min()))?;
+        let (corners, weights) =
+            fans.filter(|fan| fan.1.x.is_finite()).max_by(|a, b| a.1.min().total_cmp(&b.1.min()))?;
         (0..3).map(|k| Some(Vector3::from(attribute.at(corners[k])?) * weights[k] as f32)).sum()
     }
 }

@@ -32,13 +32,16 @@ impl Svg {
     }
 
     pub(crate) fn rectangle(&mut self, [x, y]: [f64; 2], [width, height]: [f64; 2], fill: &str) {
-        self.add(format_args!(r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{fill}"/>"#));
+        self.add(format_args!(
+            r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{fill}"/>"#
+        ));
     }
 
     /// Text with a white halo, so that it can be read on any colour.
     pub(crate) fn text(&mut self, [x, y]: [f64; 2], size: f64, anchor: Anchor, text: &str) {
         let anchor = ["start", "middle", "end"][anchor as usize];
-        let printable: String = text.chars().filter(|letter| !letter.is_control() && !matches!(letter, '\u{fffe}' | '\u{ffff}')).collect();
+        let printable: String =
+            text.chars().filter(|letter| !letter.is_control() && !matches!(letter, '\u{fffe}' | '\u{ffff}')).collect();
         self.add(format_args!(
             r##"<text x="{x:.1}" y="{y:.1}" font-size="{size}" text-anchor="{anchor}" fill="{INK}" stroke="#fff" stroke-opacity=".85" stroke-width="3" stroke-linejoin="round" paint-order="stroke">{}</text>"##,
             html_escape::encode_text(&printable)
@@ -47,7 +50,10 @@ impl Svg {
 
     pub fn markup(&self) -> String {
         let [width, height] = self.size;
-        format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-family="DejaVu Sans, Verdana, sans-serif">{}</svg>"#, self.body)
+        format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-family="DejaVu Sans, Verdana, sans-serif">{}</svg>"#,
+            self.body
+        )
     }
 
     /// On white, or over a picture that stands in its top left corner.
@@ -58,13 +64,21 @@ impl Svg {
             usvg::FontdbResolver::new(|| fonts)
         });
         let [width, height] = self.size.map(|side| side as u32);
-        let tree = usvg::Tree::from_str(&self.markup(), &usvg::Options::default(), &usvg::Resolvers { font: &*FONTS, ..Default::default() });
+        let tree = usvg::Tree::from_str(
+            &self.markup(),
+            &usvg::Options::default(),
+            &usvg::Resolvers { font: &*FONTS, ..Default::default() },
+        );
         let mut canvas = tiny_skia::Pixmap::new(width, height).expect("drawings have an area");
         canvas.fill(tiny_skia::Color::WHITE);
         for (x, y, pixel) in under.into_iter().flat_map(RgbImage::enumerate_pixels) {
             canvas.data_mut()[4 * (y * width + x) as usize..][..3].copy_from_slice(&pixel.0);
         }
-        resvg::render(&tree.expect("our markup is valid, and users' text is escaped"), tiny_skia::Transform::identity(), &mut canvas.as_mut());
+        resvg::render(
+            &tree.expect("our markup is valid, and users' text is escaped"),
+            tiny_skia::Transform::identity(),
+            &mut canvas.as_mut(),
+        );
         let colours = canvas.data().as_chunks::<4>().0.iter().flat_map(|&[r, g, b, _]| [r, g, b]);
         RgbImage::from_raw(width, height, colours.collect()).expect("the sizes are the same")
     }

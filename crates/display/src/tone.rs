@@ -36,7 +36,8 @@ impl Exposure {
 
 #[inline]
 pub fn srgb_bytes(linear: Rgb) -> [u8; 3] {
-    static TABLE: LazyLock<[u8; SRGB_STEPS + 1]> =
-        LazyLock::new(|| std::array::from_fn(|step| (Rgb::grey(step as f32 / SRGB_STEPS as f32).to_srgb()[0] * 255.0).round() as u8));
+    static TABLE: LazyLock<[u8; SRGB_STEPS + 1]> = LazyLock::new(|| {
+        std::array::from_fn(|step| (Rgb::grey(step as f32 / SRGB_STEPS as f32).to_srgb()[0] * 255.0).round() as u8)
+    });
     linear.0.map(|c| TABLE[((c * SRGB_STEPS as f32 + 0.5) as usize).min(SRGB_STEPS)])
 }

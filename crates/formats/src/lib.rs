@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 pub use mtl::MtlMaterial;
 pub use obj::{Import, MOST_TRIANGLES, Part, companions, read_obj};
 pub use photometry::{read_photometry, tilt_file};
-pub use weather::{Hour, Weather, read_schedule, read_weather};
 pub use sensors::{MOST_SENSORS, SensorRow, read_sensors};
 pub use text::read_text;
+pub use weather::{Hour, Weather, read_schedule, read_weather};
 
 /// What is wrong with a file, and where.
 #[derive(Debug, thiserror::Error)]

@@ -30,7 +30,11 @@ pub struct MtlMaterial {
 }
 
 /// Reads a library, and notes the textures that it found and missed.
-pub fn read_mtl(path: &Path, found: &mut Vec<PathBuf>, missing: &mut Vec<String>) -> Result<Vec<(String, MtlMaterial)>, Error> {
+pub fn read_mtl(
+    path: &Path,
+    found: &mut Vec<PathBuf>,
+    missing: &mut Vec<String>,
+) -> Result<Vec<(String, MtlMaterial)>, Error> {
     let (mut materials, mut textures) = (Vec::<(String, MtlMaterial)>::new(), Vec::new());
     for statement in statements(&read_text(path)?) {
         let (keyword, rest) = statement.parts();
@@ -39,7 +43,9 @@ pub fn read_mtl(path: &Path, found: &mut Vec<PathBuf>, missing: &mut Vec<String>
             materials.push((rest.to_owned(), MtlMaterial::default()));
         }
         let Some((_, material)) = materials.last_mut() else { continue };
-        let parse = |key| parse_statement(key, rest).map_err(|cause| Error::at_line(path, statement.line, format!("{key}: {cause}")));
+        let parse = |key| {
+            parse_statement(key, rest).map_err(|cause| Error::at_line(path, statement.line, format!("{key}: {cause}")))
+        };
         match keyword.as_str() {
             "kd" => material.diffuse = colour(parse("Kd")?.diffuse),
             "ke" => material.emissive = colour(parse("Ke")?.emissive),
@@ -50,7 +56,9 @@ pub fn read_mtl(path: &Path, found: &mut Vec<PathBuf>, missing: &mut Vec<String>
             "ks" => material.specular = parse("Ks").ok().and_then(|parsed| colour(parsed.specular)),
             "ns" => material.exponent = parse("Ns").ok().and_then(|parsed| parsed.specular_exponent),
             "ni" => material.look.refractive_index = parse("Ni").ok().and_then(|parsed| parsed.optical_density),
-            map if MAPS.contains(&map) && !rest.is_empty() => textures.push((materials.len() - 1, keyword, texture(rest))),
+            map if MAPS.contains(&map) && !rest.is_empty() => {
+                textures.push((materials.len() - 1, keyword, texture(rest)))
+            }
             _ => {}
         }
     }
@@ -106,7 +114,8 @@ fn parse_statement(key: &str, values: &str) -> Result<Material, String> {
         }
         clean += &format!(" {value}");
     }
-    let parsed = parse_mtl(clean.as_bytes()).map_err(|_| format!("expected {}", if most == 3 { "one or three numbers" } else { "a number" }))?;
+    let parsed = parse_mtl(clean.as_bytes())
+        .map_err(|_| format!("expected {}", if most == 3 { "one or three numbers" } else { "a number" }))?;
     Ok(parsed.materials.into_values().next().unwrap_or_default())
 }
 
@@ -124,9 +133,15 @@ fn texture(mut rest: &str) -> (String, [[f32; 2]; 2]) {
     while let Some((option, after)) = rest.split_once(char::is_whitespace).filter(|_| rest.starts_with('-')) {
         rest = after.trim_start();
         for argument in 0..if ["-o", "-s", "-t", "-mm"].contains(&option) { 3 } else { 1 } {
-            let Some((word, after)) = rest.split_once(char::is_whitespace).filter(|(word, _)| argument == 0 || number(word).is_ok()) else { break };
+            let Some((word, after)) =
+                rest.split_once(char::is_whitespace).filter(|(word, _)| argument == 0 || number(word).is_ok())
+            else {
+                break;
+            };
             rest = after.trim_start();
-            if let (Some(which), Ok(value), 0..2) = (["-s", "-o"].iter().position(|known| *known == option), number(word), argument) {
+            if let (Some(which), Ok(value), 0..2) =
+                (["-s", "-o"].iter().position(|known| *known == option), number(word), argument)
+            {
                 placement[which][argument] = value as f32;
             }
         }
@@ -141,7 +156,9 @@ fn mean_colour(file: &Path) -> Option<Rgb> {
         (0..3).for_each(|channel| counts[channel][usize::from(pixel[channel])] += 1);
     }
     let pixels = image.pixels().len().max(1) as f32;
-    let of_level = |level: usize| Rgb::from_srgb([level as f32 / 255.0; 3]) * Rgb(counts.each_ref().map(|counts| counts[level] as f32 / pixels));
+    let of_level = |level: usize| {
+        Rgb::from_srgb([level as f32 / 255.0; 3]) * Rgb(counts.each_ref().map(|counts| counts[level] as f32 / pixels))
+    };
     Some((0..256).map(of_level).sum())
 }
 

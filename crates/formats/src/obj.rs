@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use scene::{Attribute, Point, Polygons};
 
+use crate::Error;
 use crate::mtl::{MtlMaterial, read_mtl, textures_of};
 use crate::text::{Statement, lines, locate, number, quoted, read_text, statements, words};
-use crate::Error;
 
 /// The most triangles that a scene may have.
 pub const MOST_TRIANGLES: usize = 30_000_000;
@@ -98,22 +98,38 @@ struct Chunk {
 
 impl Import {
     /// A model from vertices, and faces of vertex numbers from 0. `names` is empty or has each face's material.
-    pub fn from_arrays(vertices: &[[f64; 3]], faces: impl ExactSizeIterator<Item = Vec<i64>>, names: &[String]) -> Result<Self, String> {
+    pub fn from_arrays(
+        vertices: &[[f64; 3]],
+        faces: impl ExactSizeIterator<Item = Vec<i64>>,
+        names: &[String],
+    ) -> Result<Self, String> {
         if faces.len() > MOST_TRIANGLES || (!names.is_empty() && names.len() != faces.len()) {
-            return Err(format!("there are {} faces and {} names; give a name for each face or none, and at most {MOST_TRIANGLES}", faces.len(), names.len()));
-        } else if let Some(vertex) = vertices.iter().position(|vertex| !vertex.iter().all(|coordinate| coordinate.abs() <= MOST_COORDINATE)) {
+            return Err(format!(
+                "there are {} faces and {} names; give a name for each face or none, and at most {MOST_TRIANGLES}",
+                faces.len(),
+                names.len()
+            ));
+        } else if let Some(vertex) =
+            vertices.iter().position(|vertex| !vertex.iter().all(|coordinate| coordinate.abs() <= MOST_COORDINATE))
+        {
             return Err(format!("vertex {vertex} is not finite"));
         }
         let (mut import, mut numbers) = (Self::default(), FxHashMap::default());
         import.polygons.vertices = vertices.iter().copied().map(Point::from).collect();
         for (number, face) in faces.enumerate() {
             if let Some(index) = face.iter().find(|index| !(0..vertices.len() as i64).contains(index)) {
-                return Err(format!("face {number} uses vertex {index}, but there are {} vertices, numbered from 0", vertices.len()));
+                return Err(format!(
+                    "face {number} uses vertex {index}, but there are {} vertices, numbered from 0",
+                    vertices.len()
+                ));
             }
             let material = names.get(number).cloned().unwrap_or_default();
             import.polygons.corners.extend(face.iter().map(|&index| index as u32));
             import.polygons.ends.push(import.polygons.corners.len() as u32);
-            import.polygons.surfaces.push(Part { material, ..Part::default() }.number_in(&mut import.parts, &mut numbers));
+            import
+                .polygons
+                .surfaces
+                .push(Part { material, ..Part::default() }.number_in(&mut import.parts, &mut numbers));
         }
         Ok(import)
     }
@@ -122,34 +138,56 @@ impl Import {
         let texts = chunks(text);
         let mut total = Counts::default();
         let running = |counts: Counts| {
-            let sum = Counts { lines: total.lines + counts.lines, lists: [0, 1, 2].map(|k| total.lists[k] + counts.lists[k]), faces: total.faces + counts.faces };
+            let sum = Counts {
+                lines: total.lines + counts.lines,
+                lists: [0, 1, 2].map(|k| total.lists[k] + counts.lists[k]),
+                faces: total.faces + counts.faces,
+            };
             std::mem::replace(&mut total, sum)
         };
-        let before: Vec<Counts> = texts.par_iter().map(|text| count(text)).collect::<Vec<_>>().into_iter().map(running).collect();
-        let too_many = || Error::in_file(path, format!("the model has more than the limit of {MOST_TRIANGLES} triangles"));
-        if self.triangles + total.faces > MOST_TRIANGLES || self.polygons.vertices.len() + total.lists[0] > 3 * MOST_TRIANGLES {
+        let before: Vec<Counts> =
+            texts.par_iter().map(|text| count(text)).collect::<Vec<_>>().into_iter().map(running).collect();
+        let too_many =
+            || Error::in_file(path, format!("the model has more than the limit of {MOST_TRIANGLES} triangles"));
+        if self.triangles + total.faces > MOST_TRIANGLES
+            || self.polygons.vertices.len() + total.lists[0] > 3 * MOST_TRIANGLES
+        {
             return Err(too_many());
         }
 
-        let firsts = [self.polygons.vertices.len(), self.polygons.texture_coordinates.values.len(), self.polygons.normals.values.len()];
+        let firsts = [
+            self.polygons.vertices.len(),
+            self.polygons.texture_coordinates.values.len(),
+            self.polygons.normals.values.len(),
+        ];
         let parse = |(text, before): (&&str, Counts)| {
             let mut chunk = Chunk::default();
             for statement in statements(text) {
                 let own = [chunk.vertices.len(), chunk.attributes[0].values.len(), chunk.attributes[1].values.len()];
-                let numbering = [0, 1, 2].map(|k| Numbering { first: firsts[k], so_far: before.lists[k] + own[k], total: total.lists[k] });
-                chunk.read(&statement, &numbering).map_err(|cause| Error::at_line(path, before.lines + statement.line, cause))?;
+                let numbering = [0, 1, 2].map(|k| Numbering {
+                    first: firsts[k],
+                    so_far: before.lists[k] + own[k],
+                    total: total.lists[k],
+                });
+                chunk
+                    .read(&statement, &numbering)
+                    .map_err(|cause| Error::at_line(path, before.lines + statement.line, cause))?;
             }
             Ok(chunk)
         };
         let parsed: Vec<Result<Chunk, Error>> = texts.par_iter().zip(before).map(parse).collect();
         let chunks = parsed.into_iter().collect::<Result<Vec<_>, _>>()?;
-        self.triangles += chunks.iter().map(|chunk| chunk.corners.len().saturating_sub(2 * chunk.ends.len())).sum::<usize>();
+        self.triangles +=
+            chunks.iter().map(|chunk| chunk.corners.len().saturating_sub(2 * chunk.ends.len())).sum::<usize>();
         if self.triangles > MOST_TRIANGLES {
             return Err(too_many());
         }
         let libraries = self.append(chunks);
         self.read_libraries(path, &libraries)?;
-        let comments = lines(text).map(|line| line.1.trim()).filter(|line| !line.is_empty()).map_while(|line| line.strip_prefix('#'));
+        let comments = lines(text)
+            .map(|line| line.1.trim())
+            .filter(|line| !line.is_empty())
+            .map_while(|line| line.strip_prefix('#'));
         self.headers.push(comments.take(20).map(str::trim).collect::<Vec<_>>().join("\n"));
         self.files.push(path.to_owned());
         Ok(())
@@ -157,13 +195,16 @@ impl Import {
 
     /// Returns the libraries that the chunks name.
     fn append(&mut self, chunks: Vec<Chunk>) -> Vec<String> {
-        let (mut part, mut numbers, mut libraries) = (Part { file: self.files.len(), ..Part::default() }, FxHashMap::default(), Vec::new());
+        let (mut part, mut numbers, mut libraries) =
+            (Part { file: self.files.len(), ..Part::default() }, FxHashMap::default(), Vec::new());
         let polygons = &mut self.polygons;
         polygons.vertices.reserve(chunks.iter().map(|chunk| chunk.vertices.len()).sum());
         polygons.corners.reserve(chunks.iter().map(|chunk| chunk.corners.len()).sum());
         for chunk in chunks {
             let (first_corner, first_polygon) = (polygons.corners.len() as u32, polygons.len());
-            for (whole, part) in [&mut polygons.texture_coordinates, &mut polygons.normals].into_iter().zip(chunk.attributes) {
+            for (whole, part) in
+                [&mut polygons.texture_coordinates, &mut polygons.normals].into_iter().zip(chunk.attributes)
+            {
                 whole.values.extend(part.values);
                 if !part.of_corner.is_empty() {
                     whole.of_corner.resize(first_corner as usize, u32::MAX);
@@ -183,7 +224,9 @@ impl Import {
                     Some(Change::Object(name)) => (part.object, part.group) = (name, String::new()),
                     Some(Change::Group(name)) => part.group = name,
                     Some(Change::Material(name)) => part.material = name,
-                    Some(Change::Smoothing(group)) => part.smoothing = Some(group.parse().unwrap_or(u32::from(group == "on"))),
+                    Some(Change::Smoothing(group)) => {
+                        part.smoothing = Some(group.parse().unwrap_or(u32::from(group == "on")))
+                    }
                     Some(Change::Library(names)) if !libraries.contains(&names) => libraries.push(names),
                     _ => {}
                 }
@@ -209,8 +252,11 @@ impl Import {
 /// The libraries and textures that a model would be read with, found without reading its geometry.
 pub fn companions(path: &Path) -> Vec<PathBuf> {
     let text = read_text(path).unwrap_or_default();
-    let at_line_start = memchr::memmem::find_iter(text.as_bytes(), "mtllib").filter(|&at| text[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| "\r\n".contains(last)));
-    let named: Vec<String> = at_line_start.filter_map(|at| Some(statements(&text[at..]).next()?.parts().1.to_owned())).collect();
+    let at_line_start = memchr::memmem::find_iter(text.as_bytes(), "mtllib").filter(|&at| {
+        text[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| "\r\n".contains(last))
+    });
+    let named: Vec<String> =
+        at_line_start.filter_map(|at| Some(statements(&text[at..]).next()?.parts().1.to_owned())).collect();
     let libraries = locate_libraries(path, &named, &mut Vec::new());
     libraries.iter().flat_map(|library| textures_of(library)).chain(libraries.clone()).collect()
 }
@@ -221,8 +267,11 @@ fn locate_libraries(path: &Path, statements: &[String], missing: &mut Vec<String
         // One name with spaces in it, or several names, each of which ends in ".mtl".
         let escaped = names.replace("\\ ", " ");
         let words: Vec<&str> = escaped.split(' ').collect();
-        let several = words.split_inclusive(|word| word.trim_matches('"').to_lowercase().ends_with(".mtl")).map(|name| name.join(" "));
-        let names: Vec<String> = if locate(folder, &escaped).is_some() { vec![escaped.clone()] } else { several.collect() };
+        let several = words
+            .split_inclusive(|word| word.trim_matches('"').to_lowercase().ends_with(".mtl"))
+            .map(|name| name.join(" "));
+        let names: Vec<String> =
+            if locate(folder, &escaped).is_some() { vec![escaped.clone()] } else { several.collect() };
         for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
             // A model that was renamed together with its library still names the old one.
             let twin = || locate(folder, &path.with_extension("mtl").file_name()?.to_string_lossy());
@@ -303,7 +352,8 @@ impl Chunk {
             "v" => {
                 let (mut words, mut point) = (words(rest), Point::origin());
                 for coordinate in point.iter_mut() {
-                    *coordinate = number(words.next().ok_or("a vertex needs three coordinates; is the file cut short?")?)?;
+                    *coordinate =
+                        number(words.next().ok_or("a vertex needs three coordinates; is the file cut short?")?)?;
                 }
                 if point.coords.amax() > MOST_COORDINATE {
                     return Err(format!("a coordinate is larger than {MOST_COORDINATE:e}"));
@@ -313,7 +363,8 @@ impl Chunk {
             "f" | "fo" => {
                 let first = self.corners.len();
                 for word in words(rest) {
-                    let (vertex, others) = word.split_at(word.bytes().position(|byte| byte == b'/').unwrap_or(word.len()));
+                    let (vertex, others) =
+                        word.split_at(word.bytes().position(|byte| byte == b'/').unwrap_or(word.len()));
                     if !others.is_empty() {
                         self.read_attributes(&others[1..], numbering);
                     }
@@ -327,7 +378,9 @@ impl Chunk {
             // These only show in pictures, so a bad one is passed over.
             "vt" | "vn" => {
                 let mut words = words(rest).map(|word| number(word).unwrap_or(0.0) as f32);
-                self.attributes[usize::from(keyword == "vn")].values.push([(); 3].map(|()| words.next().unwrap_or(0.0)));
+                self.attributes[usize::from(keyword == "vn")]
+                    .values
+                    .push([(); 3].map(|()| words.next().unwrap_or(0.0)));
             }
             "s" => change(Change::Smoothing),
             "o" => change(Change::Object),
@@ -336,7 +389,8 @@ impl Chunk {
             "mtllib" => change(Change::Library),
             "p" | "l" | "curv" | "curv2" | "surf" => self.skipped += 1,
             // Exporters add statements of their own, but those are words.
-            _ if keyword.starts_with('#') || keyword.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => {}
+            _ if keyword.starts_with('#')
+                || keyword.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => {}
             // Padding, and the end-of-file mark of DOS.
             _ if rest.is_empty() && keyword.bytes().all(|byte| byte == 0 || byte == 0x1A) => {}
             _ => return Err(format!("{} is not an OBJ statement", quoted(keyword))),

@@ -26,7 +26,11 @@ pub fn tilt_file(path: &Path) -> Option<std::path::PathBuf> {
 }
 
 fn tilt_line(text: &str) -> Option<(usize, &str)> {
-    lines(text).find_map(|(line, text)| text.split_once('=').filter(|(keyword, _)| keyword.trim().eq_ignore_ascii_case("tilt")).map(|(_, value)| (line, value.trim())))
+    lines(text).find_map(|(line, text)| {
+        text.split_once('=')
+            .filter(|(keyword, _)| keyword.trim().eq_ignore_ascii_case("tilt"))
+            .map(|(_, value)| (line, value.trim()))
+    })
 }
 
 /// Numbers, read one after another.
@@ -39,7 +43,9 @@ struct Numbers<'a> {
 impl<'a> Numbers<'a> {
     /// Any number to a line, parted by spaces or commas.
     fn free(path: &'a Path, text: &'a str, after_line: usize) -> Self {
-        let words = |(line, text): (usize, &'a str)| text.split([' ', '\t', ',']).filter(|word| !word.is_empty()).map(move |word| (line, word));
+        let words = |(line, text): (usize, &'a str)| {
+            text.split([' ', '\t', ',']).filter(|word| !word.is_empty()).map(move |word| (line, word))
+        };
         Self { path, words: Box::new(lines(text).skip(after_line).flat_map(words)), line: after_line }
     }
 
@@ -65,7 +71,9 @@ impl<'a> Numbers<'a> {
     fn count(&mut self, what: &str, least: usize, most: usize) -> Result<usize, Error> {
         let value = self.next(what)?;
         let is_valid = value.fract() == 0.0 && (least as f64..=most as f64).contains(&value);
-        is_valid.then_some(value as usize).ok_or_else(|| self.error(format!("{what} is {value}; expected {least} to {most}")))
+        is_valid
+            .then_some(value as usize)
+            .ok_or_else(|| self.error(format!("{what} is {value}; expected {least} to {most}")))
     }
 
     /// Measured values: a little below zero is noise.
@@ -82,7 +90,11 @@ impl<'a> Numbers<'a> {
     fn tilt(&mut self) -> Result<Vec<(f64, f64)>, Error> {
         self.next("the lamp's geometry")?;
         let count = self.count("the number of tilt angles", 1, MOST_ANGLES)?;
-        Ok(self.angles("the tilt angles", count)?.into_iter().zip(self.values("the tilt factors", count, 1.0)?).collect())
+        Ok(self
+            .angles("the tilt angles", count)?
+            .into_iter()
+            .zip(self.values("the tilt factors", count, 1.0)?)
+            .collect())
     }
 }
 
@@ -113,7 +125,9 @@ fn read_ies(path: &Path, text: &str, tilt_line: usize, tilt: &str) -> Result<Pho
 
     let vertical_deg = numbers.angles("the vertical angles", vertical)?;
     let horizontal_deg = numbers.angles("the horizontal angles", horizontal)?;
-    let planes = horizontal_deg.into_iter().map(|angle| Ok((angle, numbers.values("the last candela value", vertical, factor)?)));
+    let planes = horizontal_deg
+        .into_iter()
+        .map(|angle| Ok((angle, numbers.values("the last candela value", vertical, factor)?)));
     let mut photometry = Photometry::new(goniometer, vertical_deg, planes.collect::<Result<_, Error>>()?);
     // A negative size is a diameter.
     let along = if length == 0.0 && width < 0.0 { width } else { length };
@@ -140,13 +154,17 @@ fn read_eulumdat(path: &Path, text: &str) -> Result<Photometry, Error> {
     let lamp_lumens = numbers.next("the flux of the lamps")?;
     numbers.skip(6 * sets - 3 + 10)?;
 
-    let (angles, vertical_deg) = (numbers.angles("the C angles", planes)?, numbers.angles("the gamma angles", vertical)?);
-    let (first, count) = [(0, planes), (0, 1), (0, planes / 2 + 1), (3 * planes / 4, planes / 2 + 1), (0, planes / 4 + 1)][symmetry];
+    let (angles, vertical_deg) =
+        (numbers.angles("the C angles", planes)?, numbers.angles("the gamma angles", vertical)?);
+    let (first, count) =
+        [(0, planes), (0, 1), (0, planes / 2 + 1), (3 * planes / 4, planes / 2 + 1), (0, planes / 4 + 1)][symmetry];
     let factor = lamp_lumens.abs() / 1000.0 * if conversion > 0.0 { conversion } else { 1.0 };
     // The half from C270 to C90 passes through C0.
     let angle = |k: usize| angles[k % planes] - if symmetry == 3 && k < planes { 360.0 } else { 0.0 };
-    let measured = (first..first + count).map(|k| Ok((angle(k), numbers.values("the last intensity", vertical, factor)?)));
+    let measured =
+        (first..first + count).map(|k| Ok((angle(k), numbers.values("the last intensity", vertical, factor)?)));
     let mut photometry = Photometry::new(Goniometer::C, vertical_deg, measured.collect::<Result<_, Error>>()?);
-    photometry.aperture = Aperture { size_m: [if width == 0.0 { length } else { width }.abs(), length.abs()], is_round: width == 0.0 };
+    photometry.aperture =
+        Aperture { size_m: [if width == 0.0 { length } else { width }.abs(), length.abs()], is_round: width == 0.0 };
     Ok(photometry)
 }

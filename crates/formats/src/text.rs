@@ -70,7 +70,8 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// A finite number, with a decimal point or a decimal comma.
 pub fn number(word: &str) -> Result<f64, String> {
-    let parsed = word.parse::<f64>().or_else(|_| word.trim().replacen(',', ".", 1).replacen('\u{2212}', "-", 1).parse());
+    let parsed =
+        word.parse::<f64>().or_else(|_| word.trim().replacen(',', ".", 1).replacen('\u{2212}', "-", 1).parse());
     parsed.ok().filter(|value| value.is_finite()).ok_or_else(|| format!("{} is not a finite number", quoted(word)))
 }
 
@@ -84,8 +85,17 @@ pub fn locate(folder: &Path, named: &str) -> Option<PathBuf> {
     let named = named.trim_matches('"').replace('\\', "/");
     let steps: Vec<&str> = named.split('/').filter(|step| !step.is_empty()).collect();
     let descend = |folder: PathBuf, step: &&str| {
-        let is_named = |entry: &PathBuf| entry.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase() == step.to_lowercase());
-        let listed = || std::fs::read_dir(folder.join(".")).ok()?.flatten().map(|entry| folder.join(entry.file_name())).filter(is_named).min();
+        let is_named = |entry: &PathBuf| {
+            entry.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase() == step.to_lowercase())
+        };
+        let listed = || {
+            std::fs::read_dir(folder.join("."))
+                .ok()?
+                .flatten()
+                .map(|entry| folder.join(entry.file_name()))
+                .filter(is_named)
+                .min()
+        };
         Some(folder.join(step)).filter(|path| path.exists()).or_else(listed)
     };
     let tails = (0..steps.len()).filter_map(|first| steps[first..].iter().try_fold(folder.to_owned(), descend));

@@ -1,8 +1,8 @@
 //! Shadow tests, and the sun's beam.
 
 use fearless_simd::{dispatch, prelude::*};
-use nalgebra::Vector3;
 use mesh::Plane;
+use nalgebra::Vector3;
 use scene::{Finish, Rgb};
 use visibility::simd::{Floats, Indices, Mask, Vectors, lanes_of, level};
 use visibility::{LANES, Ray, Rays, Stack};
@@ -95,7 +95,8 @@ impl<'a> Shadows<'a> {
         let (mut needs_mirror, mut panes) = (Mask::splat(simd, mirror.is_some()), Indices::splat(simd, u32::MAX));
         for _ in 0..MOST_PANES {
             let hits = model.tracer.draw(&rays, &mut self.stack);
-            let (mut left, mut goes_on, sides, mut next) = (hits.found(), hits.found(), hits.side(), rays.beyond(&hits));
+            let (mut left, mut goes_on, sides, mut next) =
+                (hits.found(), hits.found(), hits.side(), rays.beyond(&hits));
             while let Some(first) = lanes_of(left).next() {
                 let mut same = left & sides.simd_eq(sides[first]);
                 left &= !same;
@@ -109,12 +110,16 @@ impl<'a> Shadows<'a> {
                         continue;
                     }
                     (Finish::Mirror(reflectance), Some(plane)) => {
-                        let (normal, short) = (self.optics.normal_on(sides[first]).cast(), hits.depth - rays.uncertainty(&hits));
+                        let (normal, short) =
+                            (self.optics.normal_on(sides[first]).cast(), hits.depth - rays.uncertainty(&hits));
                         let points = rays.origin.advanced(rays.direction, short);
-                        for lane in lanes_of(same & needs_mirror).filter(|&lane| lies_in(plane, &normal, &points.get(lane).cast().into())) {
+                        for lane in lanes_of(same & needs_mirror)
+                            .filter(|&lane| lies_in(plane, &normal, &points.get(lane).cast().into()))
+                        {
                             next.origin.set(lane, points.get(lane));
                             next.direction.set(lane, plane.reflect(&rays.direction.get(lane).cast()).cast());
-                            (next.near[lane], next.near_clear[lane], next.far[lane]) = (0.0, 0.0, rays.far[lane] - hits.depth[lane]);
+                            (next.near[lane], next.near_clear[lane], next.far[lane]) =
+                                (0.0, 0.0, rays.far[lane] - hits.depth[lane]);
                             shares.set(lane, shares.get(lane) * *reflectance);
                             needs_mirror.set(lane, false);
                             same.set(lane, false);
@@ -137,6 +142,12 @@ impl<'a> Shadows<'a> {
 
 /// Sixteen points that cover the unit disc evenly, in opposite pairs: a ring of four and a ring of twelve.
 const DISC: [[f32; LANES]; 2] = [
-    [0.327, -0.135, -0.327, 0.135, 0.784, 0.627, 0.303, -0.103, -0.481, -0.730, -0.784, -0.627, -0.303, 0.103, 0.481, 0.730],
-    [0.135, 0.327, -0.135, -0.327, 0.103, 0.481, 0.730, 0.784, 0.627, 0.303, -0.103, -0.481, -0.730, -0.784, -0.627, -0.303],
+    [
+        0.327, -0.135, -0.327, 0.135, 0.784, 0.627, 0.303, -0.103, -0.481, -0.730, -0.784, -0.627, -0.303, 0.103,
+        0.481, 0.730,
+    ],
+    [
+        0.135, 0.327, -0.135, -0.327, 0.103, 0.481, 0.730, 0.784, 0.627, 0.303, -0.103, -0.481, -0.730, -0.784, -0.627,
+        -0.303,
+    ],
 ];

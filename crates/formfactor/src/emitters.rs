@@ -95,7 +95,8 @@ impl Emitters {
         };
         let sides = if model.materials.iter().any(scene::Material::emits) { 2 * model.facets.len() } else { 0 };
         let nodes = (0..sides).filter(|&side| model.material_on(side).emits()).map(panel).collect();
-        let mut emitters = Self { nodes, beams: Vec::new(), has_lamps: lights.iter().any(|light| matches!(light, Light::Lamp(_))) };
+        let mut emitters =
+            Self { nodes, beams: Vec::new(), has_lamps: lights.iter().any(|light| matches!(light, Light::Lamp(_))) };
         for light in lights {
             match light {
                 Light::Lamp(lamp) => emitters.nodes.push((Glow::of_lamp(lamp), Kind::Lamp(Box::new(lamp.clone())))),
@@ -114,7 +115,8 @@ impl Emitters {
 
     /// Whether all of it comes from a few points and beams, which a few rays find without noise.
     pub fn is_sharp(&self) -> bool {
-        self.nodes.len() < 16 && self.nodes.iter().all(|(glow, kind)| matches!(kind, Kind::Pair(_)) || glow.radius_m == 0.0)
+        self.nodes.len() < 16
+            && self.nodes.iter().all(|(glow, kind)| matches!(kind, Kind::Pair(_)) || glow.radius_m == 0.0)
     }
 
     /// The flux of all lamps and emitting surfaces.
@@ -138,7 +140,8 @@ impl Emitters {
 
     /// The direct illuminance at each viewpoint, from about `rays` shadow rays each.
     pub fn light(&self, shadows: &mut Shadows, viewpoints: &[Viewpoint], rays: usize, seed: u64) -> Vec<Rgb> {
-        let (mut rng, mut queue, mut lux) = (fastrand::Rng::with_seed(seed), Queue::default(), vec![Rgb::BLACK; viewpoints.len()]);
+        let (mut rng, mut queue, mut lux) =
+            (fastrand::Rng::with_seed(seed), Queue::default(), vec![Rgb::BLACK; viewpoints.len()]);
         for (toward, normal_lux) in &self.beams {
             shadows.beam_on(viewpoints, toward.cast(), |receiver, arrival| lux[receiver] += arrival.lux * *normal_lux);
         }
@@ -150,8 +153,15 @@ impl Emitters {
                 // Steps of the golden ratio make neighbours choose different emitters.
                 phase = (phase + GOLDEN).fract();
                 let (point, normal) = (viewpoint.position.cast().into(), viewpoint.normal.cast());
-                let (point, normal) = mirror.map_or((point, normal), |plane| (plane.image_of(&point), plane.reflect(&normal)));
-                Sampler { receiver, point, normal, mirror, rng: &mut rng, queue: &mut queue }.visit(self, root, rays as f64, phase, 0);
+                let (point, normal) =
+                    mirror.map_or((point, normal), |plane| (plane.image_of(&point), plane.reflect(&normal)));
+                Sampler { receiver, point, normal, mirror, rng: &mut rng, queue: &mut queue }.visit(
+                    self,
+                    root,
+                    rays as f64,
+                    phase,
+                    0,
+                );
                 if queue.rays.len() >= 1024 {
                     queue.settle(shadows, mirror, &mut lux);
                 }
@@ -164,7 +174,12 @@ impl Emitters {
     /// The brightest lights at some neighbouring viewpoints, each taken as a point, for highlights and previews.
     ///
     /// Calls `visit` with a viewpoint's number, the direction to a light, and the normal illuminance that gets there.
-    pub fn glints(&self, shadows: &mut Shadows, viewpoints: &[Viewpoint], mut visit: impl FnMut(usize, Vector3<f32>, Rgb)) {
+    pub fn glints(
+        &self,
+        shadows: &mut Shadows,
+        viewpoints: &[Viewpoint],
+        mut visit: impl FnMut(usize, Vector3<f32>, Rgb),
+    ) {
         let (mut rays, mut unshaded, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
         for (number, viewpoint) in viewpoints.iter().enumerate() {
             let (point, normal) = (Point::from(viewpoint.position.cast()), viewpoint.normal.cast());
@@ -182,11 +197,16 @@ impl Emitters {
                     Kind::Lamp(lamp) => add(ray, lamp.output * lamp.falloff(&offset) as f32),
                     Kind::Panel(panel) => {
                         let spread_m2 = std::f64::consts::PI * offset.norm_squared() + glow.radius_m.powi(2);
-                        add(ray, panel.exitance.hue() * (glow.lumens * glow.axis.dot(&offset.normalize()).max(0.0) / spread_m2) as f32);
+                        add(
+                            ray,
+                            panel.exitance.hue()
+                                * (glow.lumens * glow.axis.dot(&offset.normalize()).max(0.0) / spread_m2) as f32,
+                        );
                     }
                     Kind::Pair(pair) => {
                         let children = pair.map(|node| (&self.nodes[node], self.nodes[node].0.bound(&point, &normal)));
-                        let shares = children.map(|(child, bound)| (child, share * bound / (children[0].1 + children[1].1)));
+                        let shares =
+                            children.map(|(child, bound)| (child, share * bound / (children[0].1 + children[1].1)));
                         waiting.extend(shares.into_iter().filter(|child| child.1 > FAINTEST_GLINT));
                     }
                 }
@@ -220,7 +240,9 @@ impl Sampler<'_> {
             // Surfaces are seen in mirrors by the hemicubes.
             Kind::Panel(_) if self.mirror.is_some() => return,
             Kind::Lamp(lamp) => return self.claim_lamp(lamp, (rays - phase).ceil() as usize, rays.min(1.0)),
-            Kind::Panel(panel) if glow.radius_m > NEAR * (glow.centre - self.point).norm() && halvings < MOST_HALVINGS => {
+            Kind::Panel(panel)
+                if glow.radius_m > NEAR * (glow.centre - self.point).norm() && halvings < MOST_HALVINGS =>
+            {
                 halves = panel.halves().map(|half| (half.glow(), Kind::Panel(half)));
                 halves.each_ref()
             }
@@ -228,7 +250,8 @@ impl Sampler<'_> {
         };
         let [first, second] = children.map(|(glow, _)| glow.bound(&self.point, &self.normal));
         if first + second > 0.0 {
-            let (first_rays, halvings) = (rays * first / (first + second), halvings + u8::from(matches!(kind, Kind::Panel(_))));
+            let (first_rays, halvings) =
+                (rays * first / (first + second), halvings + u8::from(matches!(kind, Kind::Panel(_))));
             let shares = [(first_rays, phase), (rays - first_rays, (phase - first_rays).rem_euclid(1.0))];
             for (child, (rays, phase)) in children.into_iter().zip(shares).filter(|(_, (rays, phase))| phase < rays) {
                 self.visit(emitters, child, rays, phase, halvings);
@@ -248,7 +271,9 @@ impl Sampler<'_> {
             (normal.dot(&toward) * glow.axis.dot(&toward)).abs() / toward.norm_squared().powi(2)
         };
         let corners = &outline.0;
-        let fan: [f64; 3] = std::array::from_fn(|k| corners.get(k + 2).map_or(0.0, |far| (corners[k + 1] - corners[0]).cross(&(far - corners[0])).norm() / 2.0));
+        let fan: [f64; 3] = std::array::from_fn(|k| {
+            corners.get(k + 2).map_or(0.0, |far| (corners[k + 1] - corners[0]).cross(&(far - corners[0])).norm() / 2.0)
+        });
         let area_m2: f64 = fan.iter().sum();
         let form_factor = if glow.radius_m < FAR * (glow.centre - self.point).norm() {
             area_m2 * kernel(&outline.middle()) * std::f64::consts::FRAC_1_PI
@@ -290,7 +315,8 @@ impl Sampler<'_> {
 
     /// Queues a shadow ray for the last claim.
     fn aim(&mut self, target: &Point, weight: f64) {
-        let (from, to) = self.mirror.map_or((self.point, *target), |plane| (plane.image_of(&self.point), plane.image_of(target)));
+        let (from, to) =
+            self.mirror.map_or((self.point, *target), |plane| (plane.image_of(&self.point), plane.image_of(target)));
         let ray = Ray::between(from, to);
         self.queue.rays.push(Ray { far: ray.far - CLEARANCE_M as f32, ..ray });
         self.queue.owners.push((self.queue.claims.len() - 1, weight as f32));
@@ -313,12 +339,21 @@ impl Panel {
         let (area, centre) = ((c - a).cross(&(d - b)) / 2.0, nalgebra::center(&a.lerp(&b, 0.5), &c.lerp(&d, 0.5)));
         let radius_m = self.corners.iter().map(|corner| (corner - centre).norm_squared()).fold(0.0, f64::max).sqrt();
         let axis = area.try_normalize(0.0).unwrap_or_default();
-        Glow { centre, radius_m, lumens: area.norm() * f64::from(self.exitance.luminance()), axis, spread: 0.0, depth_m: 0.0 }
+        Glow {
+            centre,
+            radius_m,
+            lumens: area.norm() * f64::from(self.exitance.luminance()),
+            axis,
+            spread: 0.0,
+            depth_m: 0.0,
+        }
     }
 
     fn halves(&self) -> [Self; 2] {
         let mut corners = self.corners;
-        let length = |k: usize| (corners[k + 1] - corners[k]).norm_squared().max((corners[(k + 3) % 4] - corners[k + 2]).norm_squared());
+        let length = |k: usize| {
+            (corners[k + 1] - corners[k]).norm_squared().max((corners[(k + 3) % 4] - corners[k + 2]).norm_squared())
+        };
         if length(1) > length(0) {
             corners.rotate_left(1);
         }
@@ -330,7 +365,8 @@ impl Panel {
 
 impl Glow {
     fn of_lamp(lamp: &Lamp) -> Self {
-        let (radius_m, down) = (nalgebra::Vector2::from(lamp.aperture.size_m).norm() / 2.0, lamp.orientation * -Vector::z());
+        let (radius_m, down) =
+            (nalgebra::Vector2::from(lamp.aperture.size_m).norm() / 2.0, lamp.orientation * -Vector::z());
         let shines_up = match &lamp.distribution {
             Distribution::Uniform => true,
             Distribution::Spot { outer_cosine, .. } => *outer_cosine < 0.0,

@@ -78,7 +78,13 @@ pub struct Surroundings<'a> {
 
 impl<'a> Surroundings<'a> {
     /// Takes the luminous exitance of each source and patch. A patch that is not known yet gets `unknown`.
-    pub fn new(optics: &'a Optics, patches: &'a Patches, sources: &[f32], known: impl Fn(usize) -> Option<f32>, unknown: f32) -> Self {
+    pub fn new(
+        optics: &'a Optics,
+        patches: &'a Patches,
+        sources: &[f32],
+        known: impl Fn(usize) -> Option<f32>,
+        unknown: f32,
+    ) -> Self {
         let filters = optics.filters().len();
         let [first_patch, nothing] = RowBuilder::layout(filters * sources.len(), filters * patches.count());
         let mut exitance = sources.repeat(filters);
@@ -167,7 +173,13 @@ impl Gatherer<'_> {
     pub fn take(&mut self) -> Gathered {
         use std::mem::take;
         let (readings, guides) = (take(&mut self.readings), take(&mut self.guides));
-        let gathered = Gathered { rows: self.row.take_rows(), readings, guides, sightings: self.sightings.clone(), discoveries: take(&mut self.discoveries) };
+        let gathered = Gathered {
+            rows: self.row.take_rows(),
+            readings,
+            guides,
+            sightings: self.sightings.clone(),
+            discoveries: take(&mut self.discoveries),
+        };
         self.sightings.clear();
         gathered
     }
@@ -193,7 +205,8 @@ impl Gatherer<'_> {
         let (mut quantile, mut frame, mut waiting) = (self.rng.f32(), Frame::around(viewpoints[0].normal), Vec::new());
         for tile in &tiles {
             quantile += GOLDEN - if quantile + GOLDEN >= 1.0 { 1.0 } else { 0.0 };
-            let chosen = self.cumulative_weights[..viewpoints.len() - 1].partition_point(|&below| below <= quantile * total_weight);
+            let chosen = self.cumulative_weights[..viewpoints.len() - 1]
+                .partition_point(|&below| below <= quantile * total_weight);
             let viewpoint = &viewpoints[chosen];
             if viewpoint.normal != frame.normal {
                 frame = Frame::around(viewpoint.normal);
@@ -210,7 +223,8 @@ impl Gatherer<'_> {
             };
             let rays = Rays::new(Vectors::splat(simd, viewpoint.position), pixels.directions);
             let rays = Rays { near: zero + NEAR_M, near_clear: zero + NEAR_M, ..rays };
-            let mut branch = Branch { rays, throughput: zero + 1.0, filters: Indices::splat(simd, 0), is_mirrored: false };
+            let mut branch =
+                Branch { rays, throughput: zero + 1.0, filters: Indices::splat(simd, 0), is_mirrored: false };
             for _ in 0..MOST_BRANCHES {
                 self.follow(&branch, &mut tally, &mut waiting);
                 let Some(next) = waiting.pop() else { break };
@@ -262,13 +276,18 @@ impl Gatherer<'_> {
         let standoff = rays.uncertainty(&hits).min(hits.depth * 0.5);
         let points = rays.origin.advanced(rays.direction, hits.depth - standoff);
         let escaped = branch.throughput.simd_gt(0.0) & !found;
-        let patches = if found.any_true() { patches_at(&around.lookup, sides, &points, found) } else { Indices::splat(simd, NO_PATCH) };
+        let patches = if found.any_true() {
+            patches_at(&around.lookup, sides, &points, found)
+        } else {
+            Indices::splat(simd, NO_PATCH)
+        };
         let specular = found & patches.simd_eq(NO_PATCH);
         let diffuse = found & !specular;
 
         let mut columns = around.patch_columns(patches, branch.filters, diffuse);
         if escaped.any_true() {
-            columns = escaped.select(branch.filters * around.optics.source_count() as u32 + sky_bins(rays.direction), columns);
+            columns = escaped
+                .select(branch.filters * around.optics.source_count() as u32 + sky_bins(rays.direction), columns);
         }
         let (spots, mut shares) = (Spots { sides, points, patches, distances_m: hits.depth }, branch.throughput);
         if around.optics.has_diffusing_sheets {
@@ -286,13 +305,24 @@ impl Gatherer<'_> {
 
     /// Adds the pixels to the row and to the tally. `on_patch` marks the lanes whose column is a patch.
     #[inline(always)]
-    fn book<S: Simd>(&mut self, columns: Indices<S>, shares: Floats<S>, spots: &Spots<S>, on_patch: Mask<S>, tally: &mut Tally<S>) {
+    fn book<S: Simd>(
+        &mut self,
+        columns: Indices<S>,
+        shares: Floats<S>,
+        spots: &Spots<S>,
+        on_patch: Mask<S>,
+        tally: &mut Tally<S>,
+    ) {
         let (around, weights) = (self.around, shares * tally.delta_form_factors);
         self.row.add(&columns, &weights);
         let exitance = Floats::from_fn(shares.token(), |lane| around.exitance[columns[lane] as usize]);
         tally.exitance = exitance.abs().mul_add(shares, tally.exitance);
         let sighting = |lane: usize, factor: f32| Sighting {
-            viewpoint: Viewpoint { position: spots.points.get(lane), normal: around.optics.normal_on(spots.sides[lane]), weight: factor * weights[lane] },
+            viewpoint: Viewpoint {
+                position: spots.points.get(lane),
+                normal: around.optics.normal_on(spots.sides[lane]),
+                weight: factor * weights[lane],
+            },
             patch: spots.patches[lane],
             distance_m: spots.distances_m[lane],
         };
@@ -306,7 +336,13 @@ impl Gatherer<'_> {
 
     /// Books the light that diffusing sheets pass on from their other side. Returns the share left for this side.
     #[inline(always)]
-    fn see_through_sheets<S: Simd>(&mut self, branch: &Branch<S>, behind: Spots<S>, diffuse: Mask<S>, tally: &mut Tally<S>) -> Floats<S> {
+    fn see_through_sheets<S: Simd>(
+        &mut self,
+        branch: &Branch<S>,
+        behind: Spots<S>,
+        diffuse: Mask<S>,
+        tally: &mut Tally<S>,
+    ) -> Floats<S> {
         let sides = behind.sides;
         let (around, mut passed) = (self.around, Floats::splat(sides.token(), 0.0));
         for lane in lanes_of(diffuse) {
@@ -324,7 +360,13 @@ impl Gatherer<'_> {
 
     /// Emitters in plain sight are integrated exactly elsewhere. Their mirror images are found only here.
     #[inline(always)]
-    fn see_mirrored_emitters<S: Simd>(&mut self, branch: &Branch<S>, spots: &Spots<S>, diffuse: Mask<S>, tally: &mut Tally<S>) {
+    fn see_mirrored_emitters<S: Simd>(
+        &mut self,
+        branch: &Branch<S>,
+        spots: &Spots<S>,
+        diffuse: Mask<S>,
+        tally: &mut Tally<S>,
+    ) {
         let (optics, sides, simd) = (self.around.optics, spots.sides, diffuse.token());
         let mut columns = Indices::splat(simd, self.around.nothing);
         for lane in lanes_of(diffuse) {
@@ -337,7 +379,14 @@ impl Gatherer<'_> {
     }
 
     #[inline(always)]
-    fn branch_off<S: Simd>(&mut self, branch: &Branch<S>, hits: &Hits<S>, points: &Vectors<S>, specular: Mask<S>, waiting: &mut Vec<Branch<S>>) {
+    fn branch_off<S: Simd>(
+        &mut self,
+        branch: &Branch<S>,
+        hits: &Hits<S>,
+        points: &Vectors<S>,
+        specular: Mask<S>,
+        waiting: &mut Vec<Branch<S>>,
+    ) {
         let (optics, sides, zero) = (self.around.optics, hits.side(), Floats::splat(specular.token(), 0.0));
         let (mut passed, mut mirrored, mut filters) = (zero, zero, branch.filters);
         let mut normals = Vectors { x: zero, y: zero, z: zero };
@@ -346,7 +395,8 @@ impl Gatherer<'_> {
         while let Some(first) = lanes_of(left).next() {
             let (side, same) = (sides[first], left & sides.simd_eq(sides[first]));
             left &= !same;
-            normals = normals.advanced(Vectors::splat(zero.token(), optics.normal_on(side)), same.select(zero + 1.0, zero));
+            normals =
+                normals.advanced(Vectors::splat(zero.token(), optics.normal_on(side)), same.select(zero + 1.0, zero));
             match &optics.model.material_on(side as usize).finish {
                 Finish::Glass(pane) => {
                     for lane in lanes_of(same) {
@@ -362,7 +412,12 @@ impl Gatherer<'_> {
         }
         let turned = branch.rays.direction.advanced(normals, hits.cosine.abs() * 2.0);
         let branches = [
-            Branch { rays: Rays::new(*points, turned), throughput: branch.throughput * mirrored, is_mirrored: true, ..*branch },
+            Branch {
+                rays: Rays::new(*points, turned),
+                throughput: branch.throughput * mirrored,
+                is_mirrored: true,
+                ..*branch
+            },
             Branch { rays: branch.rays.beyond(hits), throughput: branch.throughput * passed, filters, ..*branch },
         ];
         for mut branch in branches {
@@ -390,7 +445,10 @@ impl Surroundings<'_> {
     /// The columns of these patches in the lanes of `wanted`, and that of nothing in the others.
     #[inline(always)]
     fn patch_columns<S: Simd>(&self, patches: Indices<S>, filters: Indices<S>, wanted: Mask<S>) -> Indices<S> {
-        wanted.select(patches + filters * self.patch_count + self.first_patch, Indices::splat(patches.token(), self.nothing))
+        wanted.select(
+            patches + filters * self.patch_count + self.first_patch,
+            Indices::splat(patches.token(), self.nothing),
+        )
     }
 }
 
@@ -415,7 +473,9 @@ fn sky_bins<S: Simd>(Vectors { x, y, z }: Vectors<S>) -> Indices<S> {
     let from_meridian = quarter_turns(y.abs(), x.abs()) * 0.25;
     let eastward = y.simd_lt(0.0).select(-from_meridian + 0.5, from_meridian);
     let azimuth_turns = x.simd_lt(0.0).select(-eastward + 1.0, eastward);
-    let bins = Indices::from_fn(x.token(), |lane| dome::RING_TABLE[(rings[lane] as usize).min(dome::RINGS - 1)].bin(azimuth_turns[lane]));
+    let bins = Indices::from_fn(x.token(), |lane| {
+        dome::RING_TABLE[(rings[lane] as usize).min(dome::RINGS - 1)].bin(azimuth_turns[lane])
+    });
     z.simd_gt(0.0).select(bins, Indices::splat(x.token(), dome::GROUND as u32))
 }
 

@@ -83,18 +83,23 @@ impl Tile {
         if self.cell == CELLS {
             let lanes = Floats::from_fn(simd, |lane| lane as f32);
             let is_top = lanes.simd_lt(8.0);
-            let (along, half) = (lanes.mul_add(0.4375, jitter[0]).fract(), Floats::from_fn(simd, |lane| (lane >> 2 & 1) as f32));
+            let (along, half) =
+                (lanes.mul_add(0.4375, jitter[0]).fract(), Floats::from_fn(simd, |lane| (lane >> 2 & 1) as f32));
             (a, b) = (is_top.select((along + half) * 0.5, along), lanes.mul_add(0.3125, jitter[1]).fract());
             let (one, faces_x) = (Floats::splat(simd, 1.0), !is_top & lanes.simd_lt(12.0));
             let x = faces_x.select(one, a) * Floats::from_fn(simd, |lane| [1.0, -1.0][lane & 1]);
             let y = is_top.select(b, faces_x.select(a, one)) * Floats::from_fn(simd, |lane| [1.0, -1.0][lane >> 1 & 1]);
             (height, area) = (is_top.select(one, b), is_top.select(one * 0.5, one));
-            on_face = (Vectors::splat(simd, column(0)) * x).advanced(Vectors::splat(simd, column(1)), y).advanced(Vectors::splat(simd, column(2)), height);
+            on_face = (Vectors::splat(simd, column(0)) * x)
+                .advanced(Vectors::splat(simd, column(1)), y)
+                .advanced(Vectors::splat(simd, column(2)), height);
         } else {
             (a, b) = (self.along(simd, 0, jitter[0]), self.along(simd, 1, jitter[1]));
             let (x, y) = (column(0) * [1.0, -1.0][self.cell & 1], column(1) * [1.0, -1.0][self.cell >> 1 & 1]);
             let [corner, across, up] = [[column(2), x, y], [x, y, column(2)], [y, x, column(2)]][self.cell / 4];
-            on_face = Vectors::splat(simd, corner).advanced(Vectors::splat(simd, across), a).advanced(Vectors::splat(simd, up), b);
+            on_face = Vectors::splat(simd, corner)
+                .advanced(Vectors::splat(simd, across), a)
+                .advanced(Vectors::splat(simd, up), b);
             height = if self.cell < 4 { Floats::splat(simd, 1.0) } else { b };
             area = Floats::splat(simd, self.size * self.size / LANES as f32);
         }
@@ -134,7 +139,8 @@ static ZONE_TABLE: LazyLock<[Zone; ZONES]> = LazyLock::new(|| {
         cell_axes(zone / 16) * Vector3::new(1.0, a, b)
     };
     let centres: [_; ZONES] = std::array::from_fn(|zone| on_face(zone, [0.0; 2]).normalize());
-    let nearest = |toward: Vector3<f32>| (0..ZONES).max_by(|&a, &b| centres[a].dot(&toward).total_cmp(&centres[b].dot(&toward)));
+    let nearest =
+        |toward: Vector3<f32>| (0..ZONES).max_by(|&a, &b| centres[a].dot(&toward).total_cmp(&centres[b].dot(&toward)));
     std::array::from_fn(|zone| {
         let centre = on_face(zone, [0.0; 2]);
         let steps = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]];
@@ -158,7 +164,8 @@ pub struct Guide {
 impl Guide {
     /// For surroundings that are equally bright all round, at an exitance of 1.
     pub fn even() -> &'static Self {
-        static EVEN: LazyLock<Guide> = LazyLock::new(|| Guide::from_squares(&ZONE_TABLE.each_ref().map(|zone| zone.form_factor)));
+        static EVEN: LazyLock<Guide> =
+            LazyLock::new(|| Guide::from_squares(&ZONE_TABLE.each_ref().map(|zone| zone.form_factor)));
         &EVEN
     }
 
@@ -175,7 +182,8 @@ impl Guide {
         let floor = EVEN_SHARE * rms.iter().zip(table).map(|(rms, zone)| rms * zone.form_factor).sum::<f32>();
         let zones: [f32; ZONES] = std::array::from_fn(|zone| (rms[zone] + floor) * table[zone].form_factor);
         let of_four = |parts: [f32; 4]| 2.0 * parts.iter().map(|part| part * part).sum::<f32>().sqrt();
-        let quarters: [f32; 4 * CELLS] = std::array::from_fn(|quarter| of_four(zones_of(quarter).map(|zone| zones[zone])));
+        let quarters: [f32; 4 * CELLS] =
+            std::array::from_fn(|quarter| of_four(zones_of(quarter).map(|zone| zones[zone])));
         let cells = std::array::from_fn(|cell| of_four(std::array::from_fn(|k| quarters[4 * cell + k])));
         Self { zones, quarters, cells, total: zones.iter().sum() }
     }
@@ -209,7 +217,8 @@ impl Guide {
                     let across = ((self.zones[zone] / share).sqrt() + 0.55).clamp(1.0, MOST_TILES_ACROSS) as u16;
                     let ([a, b], size) = (corner_of(zone), 0.25 / f32::from(across));
                     for row in 0..across {
-                        let corners = (0..across).map(|column| [a + size * f32::from(column), b + size * f32::from(row)]);
+                        let corners =
+                            (0..across).map(|column| [a + size * f32::from(column), b + size * f32::from(row)]);
                         tiles.extend(corners.map(|corner| Tile { cell, corner, size }));
                     }
                 }

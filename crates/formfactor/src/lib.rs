@@ -39,6 +39,5 @@ impl Viewpoint {
 /// A seed for the random numbers of one piece of work, named by a few numbers.
 pub fn seed(names: [usize; 3]) -> u64 {
     let mix = |seed: u64, name: usize| fastrand::Rng::with_seed(seed ^ name as u64).u64(..);
-    static S: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| std::env::var("SEED").map_or(0x4845_4D49, |s| s.parse::<u64>().unwrap() << 40));
-    names.into_iter().fold(*S, mix)
+    names.into_iter().fold(0x4845_4D49, mix)
 }

@@ -34,12 +34,25 @@ pub const MOST_MIRRORS: usize = 256;
 
 impl Optics {
     pub fn new(model: Model) -> Self {
-        let normals = model.facets.par_iter().map(|facet| facet.area_vector(&model.vertices).normalize().cast()).collect();
-        let glowing = (0..).zip(&model.materials).filter(|(_, material)| material.emits()).map(|(number, _)| number).collect();
-        let has_diffusing_sheets = model.materials.iter().any(|material| matches!(material.finish, Finish::Diffusing { .. }));
+        let normals =
+            model.facets.par_iter().map(|facet| facet.area_vector(&model.vertices).normalize().cast()).collect();
+        let glowing =
+            (0..).zip(&model.materials).filter(|(_, material)| material.emits()).map(|(number, _)| number).collect();
+        let has_diffusing_sheets =
+            model.materials.iter().any(|material| matches!(material.finish, Finish::Diffusing { .. }));
         let (filters, filter_after) = tint_filters(&model);
         let (mirrors, mirrors_left_out) = mirror_planes(&model);
-        Self { model, normals, glowing, has_diffusing_sheets, mirrors, mirrors_left_out, filters, filter_after, filter_of_facet: Vec::new() }
+        Self {
+            model,
+            normals,
+            glowing,
+            has_diffusing_sheets,
+            mirrors,
+            mirrors_left_out,
+            filters,
+            filter_after,
+            filter_of_facet: Vec::new(),
+        }
     }
 
     /// Sorts light by the class of the first window that it is seen through, instead of by its tint. Class 0 is none.
@@ -82,7 +95,8 @@ impl Optics {
 fn mirror_planes(model: &Model) -> (Vec<Plane>, usize) {
     let is_mirror = |material: &scene::Material| matches!(material.finish, Finish::Mirror(_));
     let sides = if model.materials.iter().any(is_mirror) { 2 * model.facets.len() } else { 0 };
-    let mut facets: Vec<usize> = (0..sides).filter(|&side| is_mirror(model.material_on(side))).map(|side| side / 2).collect();
+    let mut facets: Vec<usize> =
+        (0..sides).filter(|&side| is_mirror(model.material_on(side))).map(|side| side / 2).collect();
     facets.dedup();
     facets.sort_by(|&a, &b| model.face_of(b).area_m2.total_cmp(&model.face_of(a).area_m2));
     let (mut planes, mut left_out) = (Vec::<Plane>::new(), 0);
@@ -120,6 +134,7 @@ fn tint_filters(model: &Model) -> (Vec<Rgb>, Vec<Vec<u8>>) {
         (0..filters.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or(0) as u8
     };
     let after = |tint: Rgb| filters[..singles].iter().map(|&before| nearest(before * tint)).collect();
-    let filter_after = model.materials.iter().map(|material| tint_of(material).map(after).unwrap_or_default()).collect();
+    let filter_after =
+        model.materials.iter().map(|material| tint_of(material).map(after).unwrap_or_default()).collect();
     (filters, filter_after)
 }

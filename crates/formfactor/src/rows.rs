@@ -39,7 +39,12 @@ pub(crate) struct RowBuilder {
 impl RowBuilder {
     pub fn new(sources: usize, patches: usize) -> Self {
         let words = sources.div_ceil(64) + patches.div_ceil(64) + 1;
-        Self { sums: vec![0.0; 64 * words], touched: vec![0; words], widths: [sources, patches], packed: Default::default() }
+        Self {
+            sums: vec![0.0; 64 * words],
+            touched: vec![0; words],
+            widths: [sources, patches],
+            packed: Default::default(),
+        }
     }
 
     /// Where the patches begin, and the column for nothing.
@@ -79,7 +84,9 @@ impl RowBuilder {
                     }));
                 }
             }
-            packed.values.extend(packed.columns[first..].iter().map(|&column| scale * std::mem::take(&mut sums[column as usize])));
+            packed.values.extend(
+                packed.columns[first..].iter().map(|&column| scale * std::mem::take(&mut sums[column as usize])),
+            );
             packed.ends.push(packed.columns.len());
         }
     }

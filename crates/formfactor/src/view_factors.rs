@@ -39,17 +39,26 @@ pub fn view_factors(optics: &Optics) -> DMatrix<f64> {
             // A lattice over the area, and so over each triangle.
             let before_m2 = (number as f64 + 0.5) / HEMICUBES as f64 * area_m2;
             let index = triangles.partition_point(|triangle| triangle.0 <= before_m2);
-            let (start_m2, (end_m2, [a, b, c], normal)) = (index.checked_sub(1).map_or(0.0, |before| triangles[before].0), triangles[index]);
+            let (start_m2, (end_m2, [a, b, c], normal)) =
+                (index.checked_sub(1).map_or(0.0, |before| triangles[before].0), triangles[index]);
             let across = (0.5 + number as f64 * (1.25_f64.sqrt() - 0.5)).fract();
-            let point = a.lerp(&b.lerp(&c, across), ((before_m2 - start_m2) / (end_m2 - start_m2)).sqrt()) + normal.cast() * LIFT_M;
+            let point = a.lerp(&b.lerp(&c, across), ((before_m2 - start_m2) / (end_m2 - start_m2)).sqrt())
+                + normal.cast() * LIFT_M;
             let viewpoints = &[Viewpoint { position: point.coords.cast(), normal, weight: 1.0 }];
             let mut gatherer = surroundings.gatherer(false);
-            gatherer.draw(&Hemicube { viewpoints, guide: Guide::even(), tiles: TILES as f32, sighting_odds: 0.0, seed: crate::seed([material, number, 0]) });
+            gatherer.draw(&Hemicube {
+                viewpoints,
+                guide: Guide::even(),
+                tiles: TILES as f32,
+                sighting_odds: 0.0,
+                seed: crate::seed([material, number, 0]),
+            });
             gatherer.take().rows.patches
         };
         let rows: Vec<_> = (0..if area_m2 > 0.0 { HEMICUBES } else { 0 }).into_par_iter().map(draw).collect();
         for (form_factor, (_, column)) in rows.iter().flatten() {
-            factors[(material, patches.material(column as usize % patches.count()))] += f64::from(*form_factor) / HEMICUBES as f64;
+            factors[(material, patches.material(column as usize % patches.count()))] +=
+                f64::from(*form_factor) / HEMICUBES as f64;
         }
     }
     factors

@@ -13,7 +13,10 @@ fn office() -> Scene {
     let import = formats::read_obj(&[OFFICE.into()]).unwrap();
     let mut scene = Scene { polygons: import.polygons, ..Scene::default() };
     for part in import.parts {
-        scene.add_surface(Material::new("", if part.material == "glazing" { Finish::Glass(Pane::clear(0.7)) } else { Finish::ByFacing }));
+        scene.add_surface(Material::new(
+            "",
+            if part.material == "glazing" { Finish::Glass(Pane::clear(0.7)) } else { Finish::ByFacing },
+        ));
     }
     scene
 }
@@ -28,10 +31,16 @@ fn kernels(criterion: &mut Criterion) {
     let optics = Optics::new(mesh::repair(&scene));
     let patches = mesh::Patches::new(&optics.model);
     let surroundings = Surroundings::new(&optics, &patches, &vec![1.0; optics.source_count()], |_| Some(1.0), 0.0);
-    let at = |k: usize| Viewpoint { position: Vector3::new(0.4 + 0.1 * (k % 64) as f32, 0.4 + 0.3 * (k / 64) as f32, 0.85), normal: Vector3::z(), weight: 1.0 };
+    let at = |k: usize| Viewpoint {
+        position: Vector3::new(0.4 + 0.1 * (k % 64) as f32, 0.4 + 0.3 * (k / 64) as f32, 0.85),
+        normal: Vector3::z(),
+        weight: 1.0,
+    };
     let (viewpoints, mut gatherer): (Vec<Viewpoint>, _) = ((0..1024).map(at).collect(), surroundings.gatherer(false));
     let mut draw = |tiles: f32| {
-        let drawn = viewpoints.chunks(1).step_by(16).map(|viewpoints| gatherer.draw(&Hemicube { viewpoints, guide: Guide::even(), tiles, sighting_odds: 0.0, seed: 1 }).tiles);
+        let drawn = viewpoints.chunks(1).step_by(16).map(|viewpoints| {
+            gatherer.draw(&Hemicube { viewpoints, guide: Guide::even(), tiles, sighting_odds: 0.0, seed: 1 }).tiles
+        });
         (drawn.sum::<usize>(), gatherer.take().rows.patches)
     };
     for tiles in [48.0, 768.0] {
@@ -41,7 +50,9 @@ fn kernels(criterion: &mut Criterion) {
 
     let (mut shadows, toward) = (Shadows::new(&optics), sky::direction(30.0, 200.0).cast());
     group.throughput(Throughput::Elements(viewpoints.len() as u64));
-    group.bench_function("sun rays", |bencher| bencher.iter(|| shadows.beam_on(&viewpoints, toward, |_, arrival| _ = black_box(arrival))));
+    group.bench_function("sun rays", |bencher| {
+        bencher.iter(|| shadows.beam_on(&viewpoints, toward, |_, arrival| _ = black_box(arrival)))
+    });
 
     let rows = draw(768.0).1;
     let (colours, skies) = (vec![[1.0; 4]; rows.cols()], vec![[1.0; 48]; rows.cols()]);

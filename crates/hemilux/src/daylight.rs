@@ -39,8 +39,15 @@ impl Sky {
         };
         let daylight = Daylight { ground_reflectance: ground_reflectance(spec), ..daylight };
         let sun_deg = has_sun.then(|| sky::altitude_azimuth_deg(&daylight.to_sun));
-        let gives_daylight_factor = ["overcast", "cie:1"].contains(&kind.as_str()) && daylight.beam_lux() == 0.0 && daylight.sky_lux > 0.0;
-        let facts = SkyFacts { kind, sky_lux: daylight.sky_lux, sun_lux: daylight.beam_lux(), sun_deg, ground_reflectance: daylight.ground_reflectance };
+        let gives_daylight_factor =
+            ["overcast", "cie:1"].contains(&kind.as_str()) && daylight.beam_lux() == 0.0 && daylight.sky_lux > 0.0;
+        let facts = SkyFacts {
+            kind,
+            sky_lux: daylight.sky_lux,
+            sun_lux: daylight.beam_lux(),
+            sun_deg,
+            ground_reflectance: daylight.ground_reflectance,
+        };
         Ok(Self { daylight: daylight.turned(north_deg), facts, gives_daylight_factor })
     }
 }
@@ -55,9 +62,16 @@ fn standard(spec: &SkySpec) -> Result<(String, Daylight, bool)> {
         (Some((altitude, azimuth)), None, None) => Some(sky::direction(altitude, azimuth)),
         (None, Some([latitude_deg, longitude_deg]), Some(time)) if spec.sun_altitude.or(spec.sun_azimuth).is_none() => {
             let to_sun = Place { latitude_deg, longitude_deg }.to_sun(&parse_time(time, None)?);
-            Some(to_sun.ok_or_else(|| Error::study(format!("the sun cannot be placed at {time}"), "give a year from 0 to 6000"))?)
+            Some(to_sun.ok_or_else(|| {
+                Error::study(format!("the sun cannot be placed at {time}"), "give a year from 0 to 6000")
+            })?)
         }
-        _ => return Err(Error::study("the sun is placed by halves, or twice", "give --sun-altitude with --sun-azimuth, or else --location with --time")),
+        _ => {
+            return Err(Error::study(
+                "the sun is placed by halves, or twice",
+                "give --sun-altitude with --sun-azimuth, or else --location with --time",
+            ));
+        }
     };
     let kind = spec.kind.unwrap_or(if to_sun.is_some() { SkyType::Clear } else { SkyType::Overcast });
     let number = match kind {
@@ -68,9 +82,15 @@ fn standard(spec: &SkySpec) -> Result<(String, Daylight, bool)> {
     };
     let pattern = Pattern::cie(number).unwrap_or(Pattern::OVERCAST);
     if to_sun.is_none() && (pattern.follows_sun() || spec.sun_lux.is_some_and(|lux| lux > 0.0)) {
-        return Err(Error::study(format!("this {kind} sky needs a sun"), "give --sun-altitude and --sun-azimuth, or --location and --time"));
+        return Err(Error::study(
+            format!("this {kind} sky needs a sun"),
+            "give --sun-altitude and --sun-azimuth, or --location and --time",
+        ));
     } else if kind == SkyType::None && spec.lux.is_some_and(|lux| lux > 0.0) {
-        return Err(Error::study("there is no sky, yet it is given an illuminance", "leave out --sky-lux, or choose a sky"));
+        return Err(Error::study(
+            "there is no sky, yet it is given an illuminance",
+            "leave out --sky-lux, or choose a sky",
+        ));
     }
     // The clear-sky illuminances of the IES Recommended Practice for daylight availability.
     let (sine, is_clear) = (to_sun.map_or(1.0, |toward| toward.z), number >= 11);
@@ -81,21 +101,43 @@ fn standard(spec: &SkySpec) -> Result<(String, Daylight, bool)> {
         (_, false) => (OVERCAST_LUX, 0.0),
     };
     let (sky_lux, sun_lux) = (spec.lux.unwrap_or(sky_lux), spec.sun_lux.unwrap_or(sun_lux));
-    Ok((kind.to_string(), Daylight { pattern, sky_lux, sun_lux, to_sun: to_sun.unwrap_or(Direction::z()), ..Daylight::NIGHT }, to_sun.is_some()))
+    Ok((
+        kind.to_string(),
+        Daylight { pattern, sky_lux, sun_lux, to_sun: to_sun.unwrap_or(Direction::z()), ..Daylight::NIGHT },
+        to_sun.is_some(),
+    ))
 }
 
 /// Refuses what a weather file would overrule.
 pub(crate) fn check_weather_alone(spec: &SkySpec) -> Result<()> {
-    let alone = SkySpec { weather: spec.weather.clone(), time: spec.time.clone(), ground_reflectance: spec.ground_reflectance, ..SkySpec::default() };
-    if *spec == alone { Ok(()) } else { Err(Error::study("a weather file gives the sky, the sun and the place, yet one of them is given too", "leave out the other sky settings")) }
+    let alone = SkySpec {
+        weather: spec.weather.clone(),
+        time: spec.time.clone(),
+        ground_reflectance: spec.ground_reflectance,
+        ..SkySpec::default()
+    };
+    if *spec == alone {
+        Ok(())
+    } else {
+        Err(Error::study(
+            "a weather file gives the sky, the sun and the place, yet one of them is given too",
+            "leave out the other sky settings",
+        ))
+    }
 }
 
 /// The sky of the weather file's hour that holds the study's time.
 fn measured(spec: &SkySpec, weather: &Weather) -> Result<Daylight> {
     check_weather_alone(spec)?;
-    let text = spec.time.as_ref().ok_or_else(|| Error::study("one sky from a weather file needs a time", "give --time 2027-06-21T14:30, or run `hemilux annual`"))?;
+    let text = spec.time.as_ref().ok_or_else(|| {
+        Error::study(
+            "one sky from a weather file needs a time",
+            "give --time 2027-06-21T14:30, or run `hemilux annual`",
+        )
+    })?;
     let time = parse_time(text, Some(zone(weather)))?.with_timezone(&zone(weather));
-    let date = NaiveDate::from_ymd_opt(year(weather), time.month(), time.day()).ok_or_else(|| Error::study("the weather file has no 29 February", "choose another day"))?;
+    let date = NaiveDate::from_ymd_opt(year(weather), time.month(), time.day())
+        .ok_or_else(|| Error::study("the weather file has no 29 February", "choose another day"))?;
     Ok(of_hour(weather, 24 * date.ordinal0() as usize + time.hour() as usize))
 }
 
@@ -115,20 +157,35 @@ pub(crate) fn day_of_year(weather: &Weather, month: u32, day: u32) -> Option<usi
 
 /// The direction to the sun, so many hours into the weather's year.
 pub(crate) fn sun_at(weather: &Weather, hours: f64) -> Direction {
-    let start = NaiveDate::from_yo_opt(year(weather), 1).and_then(|date| date.and_hms_opt(0, 0, 0)?.and_local_timezone(zone(weather)).single());
+    let start = NaiveDate::from_yo_opt(year(weather), 1)
+        .and_then(|date| date.and_hms_opt(0, 0, 0)?.and_local_timezone(zone(weather)).single());
     let place = Place { latitude_deg: weather.latitude_deg, longitude_deg: weather.longitude_deg };
-    start.and_then(|start| place.to_sun(&(start + TimeDelta::seconds((3600.0 * hours) as i64)))).expect("the reader checks the place")
+    start
+        .and_then(|start| place.to_sun(&(start + TimeDelta::seconds((3600.0 * hours) as i64))))
+        .expect("the reader checks the place")
 }
 
 /// The sky of one hour, with the sun where it stands at half past.
 pub(crate) fn of_hour(weather: &Weather, hour: usize) -> Daylight {
     let formats::Hour { direct_normal_w_m2, diffuse_horizontal_w_m2, dew_point_c } = weather.hours[hour];
-    Daylight::perez(Irradiance { direct_normal_w_m2, diffuse_horizontal_w_m2, dew_point_c }, sun_at(weather, hour as f64 + 0.5), hour / 24)
+    Daylight::perez(
+        Irradiance { direct_normal_w_m2, diffuse_horizontal_w_m2, dew_point_c },
+        sun_at(weather, hour as f64 + 0.5),
+        hour / 24,
+    )
 }
 
 fn parse_time(text: &str, default_zone: Option<FixedOffset>) -> Result<DateTime<FixedOffset>> {
     let (text, forms) = (text.trim().replacen(' ', "T", 1), ["%FT%T%.f", "%FT%R"]);
     let zoned = forms.iter().find_map(|form| DateTime::parse_from_str(&text, &format!("{form}%#z")).ok());
-    let local = || forms.iter().find_map(|form| NaiveDateTime::parse_from_str(&text, form).ok())?.and_local_timezone(default_zone?).single();
-    zoned.or_else(local).ok_or_else(|| Error::study(format!("{text:?} is not a time with its offset from UTC"), "write it as 2027-06-21T14:30+02:00"))
+    let local = || {
+        forms
+            .iter()
+            .find_map(|form| NaiveDateTime::parse_from_str(&text, form).ok())?
+            .and_local_timezone(default_zone?)
+            .single()
+    };
+    zoned.or_else(local).ok_or_else(|| {
+        Error::study(format!("{text:?} is not a time with its offset from UTC"), "write it as 2027-06-21T14:30+02:00")
+    })
 }

@@ -26,9 +26,13 @@ impl Outputs {
     pub fn named(names: &[String]) -> Result<Self> {
         let known = ["sensors", "mesh", "images", "report"];
         if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
-            return Err(Error::study(format!("{unknown:?} is not an output"), "choose from sensors, mesh, images and report"));
+            return Err(Error::study(
+                format!("{unknown:?} is not an output"),
+                "choose from sensors, mesh, images and report",
+            ));
         }
-        let [sensors, mesh, images, report] = known.map(|known| names.is_empty() || names.iter().any(|name| name == known));
+        let [sensors, mesh, images, report] =
+            known.map(|known| names.is_empty() || names.iter().any(|name| name == known));
         Ok(Self { sensors, mesh, images, report })
     }
 
@@ -72,7 +76,12 @@ impl Files {
     pub(crate) fn finish(&mut self, building: &Building, study: &Study, mut summary: Summary) {
         self.add_study("study.json", study);
         summary.files = self.names().into_iter().chain(["summary.json"]).map(str::to_owned).collect();
-        summary.seconds = building.progress.seconds().into_iter().map(|(stage, seconds)| (stage.to_owned(), (seconds * 1e4).round() / 1e4)).collect();
+        summary.seconds = building
+            .progress
+            .seconds()
+            .into_iter()
+            .map(|(stage, seconds)| (stage.to_owned(), (seconds * 1e4).round() / 1e4))
+            .collect();
         self.add("summary.json", serde_json::to_string_pretty(&summary).expect("a summary has only text keys") + "\n");
         self.summary = Some(summary);
     }
@@ -83,7 +92,9 @@ impl Files {
 
     /// The bytes of one of the files that are held in memory.
     pub fn get(&self, name: &str) -> Option<&[u8]> {
-        self.contents.iter().find_map(|(own, content)| if let (Content::Bytes(bytes), true) = (content, own == name) { Some(&bytes[..]) } else { None })
+        self.contents.iter().find_map(|(own, content)| {
+            if let (Content::Bytes(bytes), true) = (content, own == name) { Some(&bytes[..]) } else { None }
+        })
     }
 
     /// Protects one more file from being written over.
@@ -102,18 +113,26 @@ impl Files {
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = folder.as_ref();
         std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
-        let is_input = |name: &str| self.inputs.iter().any(|input| same_file::is_same_file(input, folder.join(name)).unwrap_or(false));
+        let is_input = |name: &str| {
+            self.inputs.iter().any(|input| same_file::is_same_file(input, folder.join(name)).unwrap_or(false))
+        };
         let study = self.study.as_ref().map(|(name, study)| ((*name).to_owned(), study.to_json(folder)));
         // A run that repeats its own study file leaves it as it is.
-        let study = study.filter(|(name, text)| !is_input(name) || Study::read(folder.join(name)).is_ok_and(|own| own.to_json(folder) != *text));
+        let study = study.filter(|(name, text)| {
+            !is_input(name) || Study::read(folder.join(name)).is_ok_and(|own| own.to_json(folder) != *text)
+        });
         let study = study.map(|(name, text)| (name, Content::Bytes(text.into())));
         let contents: Vec<&(String, Content)> = study.iter().chain(&self.contents).collect();
         if let Some((name, _)) = contents.iter().find(|(name, _)| is_input(name) || folder.join(name).is_dir()) {
-            return Err(Error::study(format!("{} is an input or a folder, and would be written over", folder.join(name).display()), "choose another folder with --out"));
+            return Err(Error::study(
+                format!("{} is an input or a folder, and would be written over", folder.join(name).display()),
+                "choose another folder with --out",
+            ));
         }
 
         let stage = |(_, content): &&(String, Content)| {
-            let mut file = tempfile::Builder::new().prefix(".hemilux-").make_in(folder, |path| File::create_new(path))?;
+            let mut file =
+                tempfile::Builder::new().prefix(".hemilux-").make_in(folder, |path| File::create_new(path))?;
             match content {
                 Content::Bytes(bytes) => file.write_all(bytes)?,
                 Content::Spooled(spool) => {
@@ -123,8 +142,14 @@ impl Files {
             }
             Ok(file.into_temp_path())
         };
-        let staged: Vec<_> = contents.par_iter().map(stage).collect::<std::io::Result<_>>().map_err(|error| unwritable(folder, error))?;
-        staged.into_iter().zip(contents).try_for_each(|(file, (name, _))| file.persist(folder.join(name)).map_err(|error| unwritable(folder, error.error)))
+        let staged: Vec<_> = contents
+            .par_iter()
+            .map(stage)
+            .collect::<std::io::Result<_>>()
+            .map_err(|error| unwritable(folder, error))?;
+        staged.into_iter().zip(contents).try_for_each(|(file, (name, _))| {
+            file.persist(folder.join(name)).map_err(|error| unwritable(folder, error.error))
+        })
     }
 }
 
@@ -134,7 +159,11 @@ pub(crate) fn unwritable(folder: &Path, error: std::io::Error) -> Error {
 
 /// A user's text, such that a spreadsheet does not take it for a formula.
 pub(crate) fn cell(text: &str) -> String {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']) { format!("'{text}") } else { text.to_owned() }
+    if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']) {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
 }
 
 /// Six significant digits, and never an exponent.
@@ -144,8 +173,14 @@ pub(crate) fn figure(value: f64) -> String {
 
 /// A name that is safe in any file system.
 pub(crate) fn slug(name: &str) -> String {
-    let safe: String = name.chars().take(60).map(|letter| if letter.is_alphanumeric() || "._".contains(letter) { letter } else { ' ' }).collect();
-    Some(safe.split_whitespace().collect::<Vec<_>>().join("-").trim_matches('.').to_owned()).filter(|slug| !slug.is_empty()).unwrap_or("unnamed".into())
+    let safe: String = name
+        .chars()
+        .take(60)
+        .map(|letter| if letter.is_alphanumeric() || "._".contains(letter) { letter } else { ' ' })
+        .collect();
+    Some(safe.split_whitespace().collect::<Vec<_>>().join("-").trim_matches('.').to_owned())
+        .filter(|slug| !slug.is_empty())
+        .unwrap_or("unnamed".into())
 }
 
 pub(crate) fn csv_text(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
@@ -156,13 +191,23 @@ pub(crate) fn csv_text(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
 
 /// sensors.csv, with these columns after each sensor's own. A column without values is left empty.
 pub(crate) fn sensor_table(sensors: &Sensors, columns: &[(&str, Option<Vec<f64>>)]) -> Vec<u8> {
-    let header = ["grid", "x", "y", "z", "nx", "ny", "nz"].into_iter().chain(columns.iter().map(|column| column.0)).map(str::to_owned).collect();
+    let header = ["grid", "x", "y", "z", "nx", "ny", "nz"]
+        .into_iter()
+        .chain(columns.iter().map(|column| column.0))
+        .map(str::to_owned)
+        .collect();
     let row = |sensor: usize| {
         let scene::Sensor { position, normal } = sensors.points[sensor];
-        let place = position.iter().map(|&part| part + 0.0).chain(normal.iter().map(|part| (part * 1e9).round() / 1e9 + 0.0)).map(|part| part.to_string());
-        let values = columns.iter().map(|(_, values)| values.as_ref().map_or(String::new(), |values| figure(values[sensor])));
+        let place = position
+            .iter()
+            .map(|&part| part + 0.0)
+            .chain(normal.iter().map(|part| (part * 1e9).round() / 1e9 + 0.0))
+            .map(|part| part.to_string());
+        let values =
+            columns.iter().map(|(_, values)| values.as_ref().map_or(String::new(), |values| figure(values[sensor])));
         std::iter::once(cell(&sensors.grid_names[sensors.grids[sensor] as usize])).chain(place).chain(values).collect()
     };
-    let chunks = (0..sensors.points.len()).into_par_iter().chunks(512).map(|chunk| csv_text(chunk.into_iter().map(row)));
+    let chunks =
+        (0..sensors.points.len()).into_par_iter().chunks(512).map(|chunk| csv_text(chunk.into_iter().map(row)));
     rayon::iter::once(csv_text([header])).chain(chunks).collect::<Vec<_>>().concat()
 }

@@ -25,14 +25,26 @@ struct Answers<'a> {
 }
 
 fn viewpoints(probes: &[Probe]) -> Vec<Viewpoint> {
-    probes.iter().map(|probe| Viewpoint { position: probe.position.coords, normal: probe.normal, weight: 1.0 }).collect()
+    probes
+        .iter()
+        .map(|probe| Viewpoint { position: probe.position.coords, normal: probe.normal, weight: 1.0 })
+        .collect()
 }
 
 impl<'a> Answers<'a> {
     fn new(stage: Stage<'a>, daylight: Daylight, quality: Quality) -> Self {
-        let on_horizontal = |bin: &sky::dome::Cell| bin.form_factor * daylight.pattern.luminance(&bin.centre, &daylight.to_sun);
-        let sky_scale = daylight.sky_lux / (std::f64::consts::PI * sky::dome::bins()[1..].iter().map(on_horizontal).sum::<f64>()).max(1e-30);
-        Self { stage, daylight, sources: Sources::new(&daylight), sky_scale, shadow_rays: [48, 128, 512][quality as usize], transport: None }
+        let on_horizontal =
+            |bin: &sky::dome::Cell| bin.form_factor * daylight.pattern.luminance(&bin.centre, &daylight.to_sun);
+        let sky_scale = daylight.sky_lux
+            / (std::f64::consts::PI * sky::dome::bins()[1..].iter().map(on_horizontal).sum::<f64>()).max(1e-30);
+        Self {
+            stage,
+            daylight,
+            sources: Sources::new(&daylight),
+            sky_scale,
+            shadow_rays: [48, 128, 512][quality as usize],
+            transport: None,
+        }
     }
 
     /// Skylight and reflected light. The first call solves for its probes, and later ones use that solution.
@@ -68,7 +80,12 @@ impl Lighting for Answers<'_> {
             return vec![Rgb::BLACK; probes.len()];
         }
         let name = probes.first().map_or(0, |probe| probe.position.coords.sum().to_bits() as usize);
-        self.stage.emitters.light(&mut Shadows::new(self.stage.optics), &viewpoints(probes), self.shadow_rays, formfactor::seed([7, 0, name]))
+        self.stage.emitters.light(
+            &mut Shadows::new(self.stage.optics),
+            &viewpoints(probes),
+            self.shadow_rays,
+            formfactor::seed([7, 0, name]),
+        )
     }
 
     fn is_sharp(&self) -> bool {
@@ -107,34 +124,64 @@ impl Lighting for Answers<'_> {
 impl Building {
     /// The pictures of the study's views, which share one solution. Previews need none.
     pub fn render(&self) -> Result<Files> {
-        let (mut files, outputs) = (Files::new(self.inputs()), Outputs { images: true, sensors: false, mesh: false, report: false });
-        self.show_surfaces(&self.study, &Sky::new(&self.study.sky, self.study.model.north)?.daylight, outputs, &mut files, &mut Report::default())?;
+        let (mut files, outputs) =
+            (Files::new(self.inputs()), Outputs { images: true, sensors: false, mesh: false, report: false });
+        self.show_surfaces(
+            &self.study,
+            &Sky::new(&self.study.sky, self.study.model.north)?.daylight,
+            outputs,
+            &mut files,
+            &mut Report::default(),
+        )?;
         files.add_study("render.json", &self.study);
         Ok(files)
     }
 
     /// Solves for every surface, and adds the meshes and the views to the files and the report.
-    pub(crate) fn show_surfaces(&self, study: &Study, daylight: &Daylight, outputs: Outputs, files: &mut Files, report: &mut Report) -> Result<()> {
+    pub(crate) fn show_surfaces(
+        &self,
+        study: &Study,
+        daylight: &Daylight,
+        outputs: Outputs,
+        files: &mut Files,
+        report: &mut Report,
+    ) -> Result<()> {
         let specs = if study.views.is_empty() { &[ViewSpec::default()][..] } else { &study.views };
         self.progress.begin("placing cameras")?;
         let views = specs.iter().enumerate().filter(|_| outputs.images || outputs.report).map(|(number, spec)| {
             let name = spec.name.as_deref().map(slug).or((specs.len() > 1).then(|| (number + 1).to_string()));
-            Ok((name.map_or("view".to_owned(), |name| format!("view-{name}")), View::new(self, spec, study.model.north, daylight)?))
+            Ok((
+                name.map_or("view".to_owned(), |name| format!("view-{name}")),
+                View::new(self, spec, study.model.north, daylight)?,
+            ))
         });
         let views: Vec<(String, View)> = views.collect::<Result<_>>()?;
-        if let Some((name, _)) = views.iter().enumerate().find(|(number, view)| views[..*number].iter().any(|other| other.0.eq_ignore_ascii_case(&view.0))).map(|twin| twin.1) {
-            return Err(Error::study(format!("two views would both be written as {name}"), "give them different names"));
+        if let Some((name, _)) = views
+            .iter()
+            .enumerate()
+            .find(|(number, view)| views[..*number].iter().any(|other| other.0.eq_ignore_ascii_case(&view.0)))
+            .map(|twin| twin.1)
+        {
+            return Err(Error::study(
+                format!("two views would both be written as {name}"),
+                "give them different names",
+            ));
         }
 
         let (model, mut answers) = (self.model(), Answers::new(self.stage(true), *daylight, study.quality));
-        let needs_light = outputs.mesh || outputs.report || views.iter().any(|(_, view)| view.settings.shading != display::Shading::Preview);
+        let needs_light = outputs.mesh
+            || outputs.report
+            || views.iter().any(|(_, view)| view.settings.shading != display::Shading::Preview);
         let lit = needs_light.then(|| self.light_surfaces(&mut answers, study.quality)).transpose()?;
         if let Some(lit) = lit.as_ref().filter(|_| outputs.mesh || outputs.report) {
             self.progress.begin("writing meshes")?;
             let mesh = ColouredMesh::new(lit, model, &self.rooms);
             if outputs.mesh {
-                let (obj, (ply, glb)) = rayon::join(|| mesh.obj(&self.frame), || (mesh.ply(&self.frame), mesh.glb(&self.frame)));
-                [("mesh.ply", ply), ("mesh.glb", glb), ("mesh.obj", obj)].into_iter().for_each(|(name, bytes)| files.add(name, bytes));
+                let (obj, (ply, glb)) =
+                    rayon::join(|| mesh.obj(&self.frame), || (mesh.ply(&self.frame), mesh.glb(&self.frame)));
+                [("mesh.ply", ply), ("mesh.glb", glb), ("mesh.obj", obj)]
+                    .into_iter()
+                    .for_each(|(name, bytes)| files.add(name, bytes));
             }
             report.mesh = outputs.report.then(|| mesh.for_page(lit, display::focus(model, &self.rooms)));
         }

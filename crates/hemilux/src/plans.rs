@@ -28,36 +28,76 @@ impl Building {
         let floor_z = |storey: usize| self.rooms.iter().find(|room| room.storey == storey).map(|room| room.floor_z);
         let mut storeys = std::collections::BTreeMap::<usize, (f64, Vec<&Zone>)>::new();
         for zone in &sensors.zones {
-            let level = zone.pick(&sensors.viewpoints).find(|viewpoint| viewpoint.normal.z > 0.7).map(|viewpoint| f64::from(viewpoint.position.z));
-            let Some(z) = level.filter(|_| zone.room.is_some() || zone.area_m2.is_some() || self.rooms.is_empty()) else { continue };
-            let storey = zone.room.map_or_else(|| self.rooms.iter().rfind(|room| room.floor_z <= z).map_or(0, |room| room.storey), |room| self.rooms[room].storey);
+            let level = zone
+                .pick(&sensors.viewpoints)
+                .find(|viewpoint| viewpoint.normal.z > 0.7)
+                .map(|viewpoint| f64::from(viewpoint.position.z));
+            let Some(z) = level.filter(|_| zone.room.is_some() || zone.area_m2.is_some() || self.rooms.is_empty())
+            else {
+                continue;
+            };
+            let storey = zone.room.map_or_else(
+                || self.rooms.iter().rfind(|room| room.floor_z <= z).map_or(0, |room| room.storey),
+                |room| self.rooms[room].storey,
+            );
             storeys.entry(storey).or_insert((floor_z(storey).unwrap_or(z - 0.85), Vec::new())).1.push(zone);
         }
         storeys.into_iter().map(|(storey, (floor_z, zones))| (storey, floor_z, zones)).collect()
     }
 
     /// One plan for each storey, with the ending of its file's name.
-    pub(crate) fn draw_plans(&self, sensors: &Sensors, north_deg: f64, title: &str, values: &[f64], mark: Mark) -> Vec<(String, Svg)> {
+    pub(crate) fn draw_plans(
+        &self,
+        sensors: &Sensors,
+        north_deg: f64,
+        title: &str,
+        values: &[f64],
+        mark: Mark,
+    ) -> Vec<(String, Svg)> {
         let has_several = self.rooms.iter().any(|room| room.storey > 0);
         let plan = |(storey, floor_z, zones): (usize, f64, Vec<&Zone>)| {
             let grid = |zone: &&Zone| {
-                let upward = zone.pick(&sensors.viewpoints).zip(zone.pick(values)).filter(|(viewpoint, _)| viewpoint.normal.z > 0.7);
+                let upward = zone
+                    .pick(&sensors.viewpoints)
+                    .zip(zone.pick(values))
+                    .filter(|(viewpoint, _)| viewpoint.normal.z > 0.7);
                 let figure = match mark {
-                    Mark::Cells(scale) => format!("{} {}", display::short(metrics::Spread::of(zone.pick(values)).mean), scale.unit),
+                    Mark::Cells(scale) => {
+                        format!("{} {}", display::short(metrics::Spread::of(zone.pick(values)).mean), scale.unit)
+                    }
                     Mark::Dots => zone.area_m2.map_or(String::new(), |area| format!("{area:.1} m²")),
                 };
                 let turn = zone.room.map_or(Rotation2::identity(), |room| self.rooms[room].raster.turn);
-                PlanGrid { label: vec![zone.name.clone(), figure], turn, points: upward.map(|(viewpoint, value)| (Point::from(viewpoint.position.cast()), value)).collect() }
+                PlanGrid {
+                    label: vec![zone.name.clone(), figure],
+                    turn,
+                    points: upward.map(|(viewpoint, value)| (Point::from(viewpoint.position.cast()), value)).collect(),
+                }
             };
-            let outline = self.rooms.iter().filter(|room| room.storey == storey).flat_map(|room| room.corners()).collect();
-            let (title, ending) = if has_several { (format!("{title}, storey {}", storey + 1), format!("-{}", storey + 1)) } else { (title.to_owned(), String::new()) };
-            (ending, Plan { title, floor_z, outline, grids: zones.iter().map(grid).collect(), north_deg }.draw(self.model(), mark))
+            let outline =
+                self.rooms.iter().filter(|room| room.storey == storey).flat_map(|room| room.corners()).collect();
+            let (title, ending) = if has_several {
+                (format!("{title}, storey {}", storey + 1), format!("-{}", storey + 1))
+            } else {
+                (title.to_owned(), String::new())
+            };
+            (
+                ending,
+                Plan { title, floor_z, outline, grids: zones.iter().map(grid).collect(), north_deg }
+                    .draw(self.model(), mark),
+            )
         };
         self.storeys(sensors).into_par_iter().map(plan).collect()
     }
 
     /// The plans of each metric. They are added to `files` as PNG.
-    pub(crate) fn plans(&self, sensors: &Sensors, north_deg: f64, metrics: &[Metric], files: Option<&mut Files>) -> Result<Vec<Svg>> {
+    pub(crate) fn plans(
+        &self,
+        sensors: &Sensors,
+        north_deg: f64,
+        metrics: &[Metric],
+        files: Option<&mut Files>,
+    ) -> Result<Vec<Svg>> {
         self.progress.begin("plans")?;
         let of_metric = |metric: &Metric| {
             let stem = if metric.key.is_empty() { "plan".to_owned() } else { format!("plan-{}", metric.key) };
@@ -66,7 +106,12 @@ impl Building {
         };
         let plans: Vec<(String, Svg)> = metrics.par_iter().flat_map_iter(of_metric).collect();
         if let Some(files) = files {
-            plans.par_iter().map(|(name, plan)| (name, plan.png())).collect::<Vec<_>>().into_iter().for_each(|(name, png)| files.add(name, png));
+            plans
+                .par_iter()
+                .map(|(name, plan)| (name, plan.png()))
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|(name, png)| files.add(name, png));
         }
         Ok(plans.into_iter().map(|plan| plan.1).collect())
     }
@@ -75,9 +120,22 @@ impl Building {
     pub fn check_files(&self) -> Result<Files> {
         let (mut files, mut buried) = (Files::new(self.inputs()), vec![0.0; self.sensors.points.len()]);
         self.buried(&self.sensors).into_iter().for_each(|sensor| buried[sensor] = 1.0);
-        let plans = || self.draw_plans(&self.sensors, self.study.model.north, "Glass in blue; sensors in green, or red if buried", &buried, Mark::Dots);
-        let outside = || display::overview(self.model(), &self.rooms, scene::Vector::new(0.7, 1.0, -0.75), Default::default(), 0.7);
-        let (plans, sketch) = rayon::join(|| plans().into_par_iter().map(|(ending, plan)| (ending, plan.png())).collect::<Vec<_>>(), || display::sketch(self.model(), &outside(), [1200, 840]));
+        let plans = || {
+            self.draw_plans(
+                &self.sensors,
+                self.study.model.north,
+                "Glass in blue; sensors in green, or red if buried",
+                &buried,
+                Mark::Dots,
+            )
+        };
+        let outside = || {
+            display::overview(self.model(), &self.rooms, scene::Vector::new(0.7, 1.0, -0.75), Default::default(), 0.7)
+        };
+        let (plans, sketch) = rayon::join(
+            || plans().into_par_iter().map(|(ending, plan)| (ending, plan.png())).collect::<Vec<_>>(),
+            || display::sketch(self.model(), &outside(), [1200, 840]),
+        );
         files.add("check.png", sketch);
         plans.into_iter().for_each(|(ending, png)| files.add(format!("check-plan{ending}.png"), png));
         Ok(files)

@@ -88,12 +88,25 @@ impl RoomFigures {
 }
 
 impl Summary {
-    pub(crate) fn new(building: &Building, sensors: &Sensors, rooms: Vec<RoomFigures>, estimated_error_pct: Option<f64>) -> Self {
-        let ((model, materials), mut warnings) = rayon::join(|| (building.facts(), building.materials()), || building.warnings_with(sensors));
-        let (quality, dark) = (building.study.quality, rooms.iter().filter(|room| room.maximum_lux == 0.0).map(|room| &room.name));
-        warnings.extend(Some(crate::building::some_of(dark)).filter(|dark| !dark.is_empty()).map(|dark| format!("no light reaches: {dark}")));
+    pub(crate) fn new(
+        building: &Building,
+        sensors: &Sensors,
+        rooms: Vec<RoomFigures>,
+        estimated_error_pct: Option<f64>,
+    ) -> Self {
+        let ((model, materials), mut warnings) =
+            rayon::join(|| (building.facts(), building.materials()), || building.warnings_with(sensors));
+        let (quality, dark) =
+            (building.study.quality, rooms.iter().filter(|room| room.maximum_lux == 0.0).map(|room| &room.name));
+        warnings.extend(
+            Some(crate::building::some_of(dark))
+                .filter(|dark| !dark.is_empty())
+                .map(|dark| format!("no light reaches: {dark}")),
+        );
         let missed = estimated_error_pct.filter(|&error| error > quality.promise_pct());
-        warnings.extend(missed.map(|error| format!("the error is still about {error:.1} %, above the {} % of this quality", quality.promise_pct())));
+        warnings.extend(missed.map(|error| {
+            format!("the error is still about {error:.1} %, above the {} % of this quality", quality.promise_pct())
+        }));
         let rules = building.grid_rules();
         Self {
             format: FORMAT,

@@ -39,26 +39,55 @@ impl View {
     pub fn new(building: &Building, spec: &ViewSpec, north_deg: f64, daylight: &Daylight) -> Result<Self> {
         let (frame, rooms) = (&building.frame, &building.rooms);
         let names: Vec<Vec<&str>> = building.room_names.iter().map(|name| vec![name.as_str()]).collect();
-        let wanted = spec.room.as_ref().map_or(Ok(vec![true; rooms.len()]), |pattern| matching(pattern, "room", &names))?;
+        let wanted =
+            spec.room.as_ref().map_or(Ok(vec![true; rooms.len()]), |pattern| matching(pattern, "room", &names))?;
         // A room with windows comes before a larger one without, and a lower one before its like.
-        let worth = |&room: &usize| (building.windows().iter().any(|window| window.room == room), rooms[room].area_m2.round() as i64);
+        let worth = |&room: &usize| {
+            (building.windows().iter().any(|window| window.room == room), rooms[room].area_m2.round() as i64)
+        };
         let room = (0..rooms.len()).rev().filter(|&room| wanted[room]).max_by_key(worth).map(|room| &rooms[room]);
         let is_placed = spec.eye.is_some() || spec.target.is_some();
-        let kind = spec.projection.unwrap_or(if room.is_some() || is_placed { Kind::TwoPoint } else { Kind::Isometric });
+        let kind =
+            spec.projection.unwrap_or(if room.is_some() || is_placed { Kind::TwoPoint } else { Kind::Isometric });
         let size = spec.size.unwrap_or(if kind == Kind::Fisheye { [1000, 1000] } else { [1600, 1000] });
 
         let [eye, target] = [spec.eye, spec.target].map(|point| point.map(|point| frame.to_scene(point.into())));
-        let by_angles = spec.azimuth.or(spec.zenith).map(|_| -sky::direction(90.0 - spec.zenith.unwrap_or(90.0), spec.azimuth.unwrap_or(180.0) - north_deg));
+        let by_angles = spec
+            .azimuth
+            .or(spec.zenith)
+            .map(|_| -sky::direction(90.0 - spec.zenith.unwrap_or(90.0), spec.azimuth.unwrap_or(180.0) - north_deg));
         let by_points = eye.zip(target).map(|(eye, target)| target - eye);
         let up = spec.up.map_or(Vector::z(), |up| frame.direction_to_scene(up.into()));
         if by_points.is_some_and(|forward| forward.norm() < 1e-9 || by_angles.is_some()) || up.norm() == 0.0 {
-            return Err(Error::study("a view has no direction, or two", "give an eye and a target that differ, or else angles; and an up that has a length"));
+            return Err(Error::study(
+                "a view has no direction, or two",
+                "give an eye and a target that differ, or else angles; and an up that has a length",
+            ));
         }
-        let placing = Placing { building, spec, kind, room, eye, target, forward: by_points.or(by_angles), up, aspect: size[1] as f64 / size[0] as f64 };
-        let mut camera = if matches!(kind, Kind::OnePoint | Kind::TwoPoint | Kind::ThreePoint | Kind::Fisheye) { placing.central() } else { placing.parallel() };
-        camera.depths_m = [0, 1].map(|end| [spec.near, spec.far][end].map_or(camera.depths_m[end], |depth| depth * frame.metres_per_unit));
+        let placing = Placing {
+            building,
+            spec,
+            kind,
+            room,
+            eye,
+            target,
+            forward: by_points.or(by_angles),
+            up,
+            aspect: size[1] as f64 / size[0] as f64,
+        };
+        let mut camera = if matches!(kind, Kind::OnePoint | Kind::TwoPoint | Kind::ThreePoint | Kind::Fisheye) {
+            placing.central()
+        } else {
+            placing.parallel()
+        };
+        camera.depths_m = [0, 1]
+            .map(|end| [spec.near, spec.far][end].map_or(camera.depths_m[end], |depth| depth * frame.metres_per_unit));
 
-        let shading = match spec.shading.unwrap_or(if kind == Kind::Fisheye { ShadingModel::RayTraced } else { ShadingModel::Gouraud }) {
+        let shading = match spec.shading.unwrap_or(if kind == Kind::Fisheye {
+            ShadingModel::RayTraced
+        } else {
+            ShadingModel::Gouraud
+        }) {
             ShadingModel::Flat => Shading::Flat,
             ShadingModel::Gouraud => Shading::Gouraud,
             ShadingModel::Phong => Shading::Phong,
@@ -67,7 +96,8 @@ impl View {
         };
         // A typical share of the daylight, and of the lamps' flux spread over the rooms.
         let bounds = display::focus(building.model(), rooms).size().cast::<f64>();
-        let ambient_lux = 0.02 * daylight.global_lux() + 0.15 * building.emitters.lumens() / (bounds.xy().product() + bounds.z * bounds.xy().sum()).max(1e-6);
+        let ambient_lux = 0.02 * daylight.global_lux()
+            + 0.15 * building.emitters.lumens() / (bounds.xy().product() + bounds.z * bounds.xy().sum()).max(1e-6);
         let settings = Settings {
             size,
             shading,
@@ -96,18 +126,31 @@ impl Placing<'_> {
 
     fn central(&self) -> Camera {
         let (model, focus) = (self.building.model(), display::focus(self.building.model(), self.rooms()));
-        let suggested = self.room.filter(|_| self.eye.is_none() && self.forward.is_none()).map(|room| display::interior_view(model, room, self.aspect));
-        let middle = self.room.map_or(focus.centre().cast(), |room| room.corners()[0].lerp(&room.corners()[2], 0.5) + Vector::z() * 1.4);
+        let suggested = self
+            .room
+            .filter(|_| self.eye.is_none() && self.forward.is_none())
+            .map(|room| display::interior_view(model, room, self.aspect));
+        let middle = self
+            .room
+            .map_or(focus.centre().cast(), |room| room.corners()[0].lerp(&room.corners()[2], 0.5) + Vector::z() * 1.4);
         let target = self.target.unwrap_or(middle);
         let (eye, toward) = match (self.eye, self.forward, suggested) {
             (Some(eye), forward, _) => (eye, forward.or((target - eye).try_normalize(1e-9)).unwrap_or(Vector::y())),
-            (None, None, Some(camera)) if self.target.is_none() => (camera.eye, camera.ray(Default::default()).map_or(camera.forward, |ray| ray.direction.cast())),
-            (None, None, Some(camera)) => (camera.eye, (target - camera.eye).try_normalize(1e-9).unwrap_or(camera.forward)),
+            (None, None, Some(camera)) if self.target.is_none() => {
+                (camera.eye, camera.ray(Default::default()).map_or(camera.forward, |ray| ray.direction.cast()))
+            }
+            (None, None, Some(camera)) => {
+                (camera.eye, (target - camera.eye).try_normalize(1e-9).unwrap_or(camera.forward))
+            }
             (None, forward, _) => {
                 // Back from the target, as far as the room allows.
                 let back = -forward.unwrap_or(Vector::new(0.7, 1.0, -0.6)).normalize();
-                let wall = self.room.and_then(|_| model.tracer.cast(&[visibility::Ray::new(target, back, f64::MAX)])[0]);
-                (target + back * wall.map_or(f64::from(focus.size().norm()), |hit| 0.93 * f64::from(hit.distance)), -back)
+                let wall =
+                    self.room.and_then(|_| model.tracer.cast(&[visibility::Ray::new(target, back, f64::MAX)])[0]);
+                (
+                    target + back * wall.map_or(f64::from(focus.size().norm()), |hit| 0.93 * f64::from(hit.distance)),
+                    -back,
+                )
             }
         };
         let level = toward - self.up * self.up.dot(&toward) / self.up.norm_squared();
@@ -119,7 +162,13 @@ impl Placing<'_> {
             Kind::TwoPoint => level,
             _ => toward,
         };
-        let suggested_deg = suggested.and_then(|camera| if let Projection::Central { half_width, .. } = camera.projection { Some(2.0 * half_width.atan().to_degrees()) } else { None });
+        let suggested_deg = suggested.and_then(|camera| {
+            if let Projection::Central { half_width, .. } = camera.projection {
+                Some(2.0 * half_width.atan().to_degrees())
+            } else {
+                None
+            }
+        });
         Camera::perspective(eye, toward, axis, self.up, self.spec.fov.or(suggested_deg).unwrap_or(80.0))
     }
 
@@ -130,15 +179,19 @@ impl Placing<'_> {
             Kind::Plan => -Vector::z(),
             Kind::Elevation | Kind::Oblique => level.unwrap_or(along_walls(0.0, 1.0, 0.0)),
             Kind::Section => level.unwrap_or(along_walls(-1.0, 0.0, 0.0)),
-            Kind::Isometric => level.unwrap_or(along_walls(FRAC_1_SQRT_2, FRAC_1_SQRT_2, 0.0)) - Vector::z() * FRAC_1_SQRT_2,
+            Kind::Isometric => {
+                level.unwrap_or(along_walls(FRAC_1_SQRT_2, FRAC_1_SQRT_2, 0.0)) - Vector::z() * FRAC_1_SQRT_2
+            }
             _ => self.forward.unwrap_or(along_walls(0.7, 1.0, -0.75)),
         };
         let recede = Vector2::repeat(if self.kind == Kind::Oblique { FRAC_1_SQRT_2 / 2.0 } else { 0.0 });
         let fitted = display::overview(self.building.model(), self.rooms(), forward, recede, self.aspect);
-        let mut camera = if self.spec.up.is_some() { Camera::new(fitted.eye, forward, self.up, fitted.projection) } else { fitted };
+        let mut camera =
+            if self.spec.up.is_some() { Camera::new(fitted.eye, forward, self.up, fitted.projection) } else { fitted };
         let depth = |point: Point| camera.forward.dot(&(point - fitted.eye));
         if let Some(span) = self.spec.span {
-            camera.projection = Projection::Parallel { half_width_m: span * self.building.frame.metres_per_unit / 2.0, recede };
+            camera.projection =
+                Projection::Parallel { half_width_m: span * self.building.frame.metres_per_unit / 2.0, recede };
             camera.eye = self.target.map_or(camera.eye, |target| target - camera.forward * depth(target));
         }
         if let Some(eye) = self.eye {
@@ -149,7 +202,9 @@ impl Placing<'_> {
         let nearest_m = self.rooms().iter().flat_map(Room::corners).map(depth).fold(f64::MAX, f64::min);
         match self.kind {
             Kind::Plan | Kind::Isometric => Camera { top_z: cut_z.unwrap_or(f64::MAX), ..camera },
-            Kind::Section => Camera { depths_m: [depth(self.target.unwrap_or(focus.centre().cast())), f64::MAX], ..camera },
+            Kind::Section => {
+                Camera { depths_m: [depth(self.target.unwrap_or(focus.centre().cast())), f64::MAX], ..camera }
+            }
             Kind::Oblique if self.room.is_some() => Camera { depths_m: [nearest_m + 0.1, f64::MAX], ..camera },
             _ => camera,
         }

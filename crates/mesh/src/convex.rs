@@ -108,7 +108,9 @@ impl Convex {
     /// The segment in which a plane cuts it.
     pub fn crossing(&self, plane: &Plane) -> Option<[Point; 2]> {
         let heights = self.edges().map(|(from, to)| (from, to, plane.height(&from), plane.height(&to)));
-        let mut points = heights.filter(|(.., start, end)| (*start > 0.0) != (*end > 0.0)).map(|(from, to, start, end)| from.lerp(&to, start / (start - end)));
+        let mut points = heights
+            .filter(|(.., start, end)| (*start > 0.0) != (*end > 0.0))
+            .map(|(from, to, start, end)| from.lerp(&to, start / (start - end)));
         Some([points.next()?, points.next()?])
     }
 
@@ -123,7 +125,8 @@ impl Convex {
     /// The planes that stand on the edges, facing outward.
     pub fn fences(&self) -> impl Iterator<Item = Plane> + '_ {
         let normal = self.area_vector();
-        self.edges().filter_map(move |(from, to)| Some(Plane::through(&from, (to - from).cross(&normal).try_normalize(1e-18)?)))
+        self.edges()
+            .filter_map(move |(from, to)| Some(Plane::through(&from, (to - from).cross(&normal).try_normalize(1e-18)?)))
     }
 
     /// The part that `other` covers, seen along its normal.

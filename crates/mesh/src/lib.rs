@@ -10,8 +10,8 @@ mod repair;
 pub mod rooms;
 pub mod tessellation;
 
-pub use groups::Groups;
 pub use convex::{Convex, Plane};
+pub use groups::Groups;
 pub use model::{Component, Face, Facet, Model, Repairs};
 pub use patches::Patches;
 pub use repair::repair;

@@ -133,7 +133,8 @@ impl Model {
             let material = self.material_on(2 * hit.facet + usize::from(hit.on_back));
             !material.transmits() && !material.emits()
         };
-        let hits: Vec<Hit> = self.tracer.cast(&around.collect::<Vec<_>>()).into_iter().flatten().filter(is_matter).collect();
+        let hits: Vec<Hit> =
+            self.tracer.cast(&around.collect::<Vec<_>>()).into_iter().flatten().filter(is_matter).collect();
         let from_within = hits.iter().filter(|hit| hit.on_back && self.is_part_of_solid(hit.facet)).count();
         hits.len() == LANES && (2 * from_within >= LANES || hits.iter().all(|hit| hit.distance < CRAMPED_M))
     }

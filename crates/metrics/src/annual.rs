@@ -73,7 +73,15 @@ mod tests {
     fn a_day_by_hand_keeps_its_dark_hours_in_the_denominator() {
         let (lux, sun) = ([75.0, 100.0, 300.0, 3000.0, 3025.0, 9999.0], [0.0, 0.0, 0.0, 999.0, 1000.0, 9000.0]);
         let figures = AnnualFigures::of(&lux, &sun, &[true, true, true, true, true, false], 10, &Thresholds::default());
-        let expected = AnnualFigures { mean_lux: 650.0, da_pct: 30.0, cda_pct: figures.cda_pct, udi_pct: 30.0, sun_hours: 1.0, udi_low_pct: 60.0, udi_high_pct: 10.0 };
+        let expected = AnnualFigures {
+            mean_lux: 650.0,
+            da_pct: 30.0,
+            cda_pct: figures.cda_pct,
+            udi_pct: 30.0,
+            sun_hours: 1.0,
+            udi_low_pct: 60.0,
+            udi_high_pct: 10.0,
+        };
         assert_eq!(figures, expected);
         approx::assert_relative_eq!(figures.cda_pct, 10.0 * (0.25 + 1.0 / 3.0 + 3.0));
     }

@@ -37,7 +37,8 @@ impl Spread {
 
 /// The percentage of some things that pass a test; 0 if there are none.
 pub fn share_pct<T>(things: impl IntoIterator<Item = T>, passes: impl Fn(T) -> bool) -> f64 {
-    let (passed, all) = things.into_iter().fold((0_u32, 0_u32), |(passed, all), thing| (passed + u32::from(passes(thing)), all + 1));
+    let (passed, all) =
+        things.into_iter().fold((0_u32, 0_u32), |(passed, all), thing| (passed + u32::from(passes(thing)), all + 1));
     100.0 * f64::from(passed) / f64::from(all.max(1))
 }
 
@@ -47,7 +48,10 @@ mod tests {
 
     #[test]
     fn a_spread_by_hand() {
-        assert_eq!(Spread::of([8.0, 1.0, 3.0, 4.0]), Spread { mean: 4.0, median: 3.5, minimum: 1.0, maximum: 8.0, uniformity: 0.25 });
+        assert_eq!(
+            Spread::of([8.0, 1.0, 3.0, 4.0]),
+            Spread { mean: 4.0, median: 3.5, minimum: 1.0, maximum: 8.0, uniformity: 0.25 }
+        );
         assert_eq!(Spread::of([2.0]).median, 2.0);
         assert_eq!(Spread::of([0.0, 0.0]), Spread::default());
     }

@@ -39,11 +39,24 @@ impl Verdict {
     fn new(standard: &str, criterion: &str, figures: Vec<Figure>, assumed: impl Into<String>) -> Self {
         let passes = figures.iter().all(Figure::is_met);
         let outcome = if passes { "met" } else { "not met" }.to_owned();
-        Self { standard: standard.to_owned(), criterion: criterion.to_owned(), outcome, passes, figures, assumed: assumed.into() }
+        Self {
+            standard: standard.to_owned(),
+            criterion: criterion.to_owned(),
+            outcome,
+            passes,
+            figures,
+            assumed: assumed.into(),
+        }
     }
 
     /// The highest of three levels whose figures are all met. It shows those figures, or else the lowest level's.
-    fn graded(standard: &str, criterion: &str, levels: [&str; 3], figures: impl Fn(usize) -> Vec<Figure>, assumed: String) -> Self {
+    fn graded(
+        standard: &str,
+        criterion: &str,
+        levels: [&str; 3],
+        figures: impl Fn(usize) -> Vec<Figure>,
+        assumed: String,
+    ) -> Self {
         let reached = (0..3).take_while(|&level| figures(level).iter().all(Figure::is_met)).last();
         let verdict = Self::new(standard, criterion, figures(reached.unwrap_or(0)), assumed);
         Self { outcome: reached.map_or(verdict.outcome.clone(), |level| levels[level].to_owned()), ..verdict }
@@ -68,16 +81,34 @@ pub fn en_daylight_hours(diffuse_lux: &[f64]) -> (Vec<bool>, f64) {
 }
 
 fn en_levels(criterion: &str, figure: impl Fn(usize, f64) -> Figure, assumed: String) -> Verdict {
-    Verdict::graded(EN_17037, criterion, EN_LEVELS, |level| vec![figure(level + 1, EN_AREAS_PCT[0]), figure(level, EN_AREAS_PCT[1])], assumed)
+    Verdict::graded(
+        EN_17037,
+        criterion,
+        EN_LEVELS,
+        |level| vec![figure(level + 1, EN_AREAS_PCT[0]), figure(level, EN_AREAS_PCT[1])],
+        assumed,
+    )
 }
 
 /// Daylight provision, by area first: for each daylight hour, how many of the sensors reach each of [`EN_LUX`].
 pub fn en_provision(reached_by_hour: &[[u32; 4]], sensors: usize) -> Verdict {
     let figure = |lux: usize, area_pct: f64| {
-        let hours = reached_by_hour.iter().filter(|reached| 100.0 * f64::from(reached[lux]) >= area_pct * sensors as f64).count();
-        Figure::at_least(format!("hours with {} lx on {area_pct} % of the plane", EN_LUX[lux]), hours as f64, EN_DAYLIGHT_HOURS as f64 / 2.0, "h")
+        let hours = reached_by_hour
+            .iter()
+            .filter(|reached| 100.0 * f64::from(reached[lux]) >= area_pct * sensors as f64)
+            .count();
+        Figure::at_least(
+            format!("hours with {} lx on {area_pct} % of the plane", EN_LUX[lux]),
+            hours as f64,
+            EN_DAYLIGHT_HOURS as f64 / 2.0,
+            "h",
+        )
     };
-    en_levels("daylight provision, by illuminance", figure, "area first, over the 4,380 hours with the most diffuse light; no blinds".into())
+    en_levels(
+        "daylight provision, by illuminance",
+        figure,
+        "area first, over the 4,380 hours with the most diffuse light; no blinds".into(),
+    )
 }
 
 /// Daylight provision, by time first: for each sensor, in how many daylight hours it reaches each of [`EN_LUX`].
@@ -86,15 +117,28 @@ pub fn en_provision_by_time(hours_by_sensor: &[[u32; 4]]) -> Verdict {
         let share = share_pct(hours_by_sensor, |hours| 2 * hours[lux] as usize >= EN_DAYLIGHT_HOURS);
         Figure::at_least(format!("plane with {} lx for 2,190 hours", EN_LUX[lux]), share, area_pct, "%")
     };
-    en_levels("daylight provision, by illuminance, time first", figure, "each sensor's hours are counted first, as Honeybee does; no blinds".into())
+    en_levels(
+        "daylight provision, by illuminance, time first",
+        figure,
+        "each sensor's hours are counted first, as Honeybee does; no blinds".into(),
+    )
 }
 
 pub fn en_provision_by_daylight_factor(factors_pct: &[f64], median_diffuse_lux: f64) -> Verdict {
     let figure = |lux: usize, area_pct: f64| {
         let needed_pct = 100.0 * f64::from(EN_LUX[lux]) / median_diffuse_lux;
-        Figure::at_least(format!("plane with a daylight factor of {needed_pct:.2} %"), share_pct(factors_pct, |&factor| factor >= needed_pct), area_pct, "%")
+        Figure::at_least(
+            format!("plane with a daylight factor of {needed_pct:.2} %"),
+            share_pct(factors_pct, |&factor| factor >= needed_pct),
+            area_pct,
+            "%",
+        )
     };
-    en_levels("daylight provision, by daylight factor", figure, format!("overcast sky; median diffuse illuminance {median_diffuse_lux:.0} lx"))
+    en_levels(
+        "daylight provision, by daylight factor",
+        figure,
+        format!("overcast sky; median diffuse illuminance {median_diffuse_lux:.0} lx"),
+    )
 }
 
 /// The largest cell of an EN 17037 grid for a plane whose longer side is this long.
@@ -103,8 +147,16 @@ pub fn en_grid_spacing_m(side_m: f64) -> f64 {
 }
 
 pub fn en_sunlight(hours: f64, date: &str) -> Verdict {
-    let assumed = format!("cloudless {date}; at the middle of each window's inner face, 1.2 m above the floor or 0.3 m above the sill");
-    Verdict::graded(EN_17037, "exposure to sunlight", EN_LEVELS, |level| vec![Figure::at_least("sunlight", hours, [1.5, 3.0, 4.0][level], "h")], assumed)
+    let assumed = format!(
+        "cloudless {date}; at the middle of each window's inner face, 1.2 m above the floor or 0.3 m above the sill"
+    );
+    Verdict::graded(
+        EN_17037,
+        "exposure to sunlight",
+        EN_LEVELS,
+        |level| vec![Figure::at_least("sunlight", hours, [1.5, 3.0, 4.0][level], "h")],
+        assumed,
+    )
 }
 
 /// Spatial daylight autonomy: the share of the area whose autonomy reaches `time_pct`.
@@ -126,7 +178,10 @@ pub const LM83_SUNLIT_SHARE: f64 = 0.02;
 pub fn lm83_closed_groups(sunlit: &[u32], sensors: usize) -> u32 {
     let (mut closed, mut left) = (0, sunlit.iter().sum::<u32>());
     while f64::from(left) > LM83_SUNLIT_SHARE * sensors as f64 {
-        let Some(worst) = (0..sunlit.len()).filter(|group| closed >> group & 1 == 0).max_by_key(|&group| sunlit[group]) else { break };
+        let Some(worst) = (0..sunlit.len()).filter(|group| closed >> group & 1 == 0).max_by_key(|&group| sunlit[group])
+        else {
+            break;
+        };
         (closed, left) = (closed | 1 << worst, left - sunlit[worst]);
     }
     closed
@@ -139,14 +194,26 @@ fn ase_figure(ase_pct: f64) -> Figure {
 pub fn lm83(sda_pct: f64, ase_pct: f64, assumed: &str) -> [Verdict; 2] {
     let sda = |level: usize| vec![Figure::at_least("sDA 300/50%", sda_pct, [55.0, 75.0, f64::MAX][level], "%")];
     [
-        Verdict::graded("LM-83", "spatial daylight autonomy", ["nominally acceptable", "preferred", ""], sda, assumed.to_owned()),
+        Verdict::graded(
+            "LM-83",
+            "spatial daylight autonomy",
+            ["nominally acceptable", "preferred", ""],
+            sda,
+            assumed.to_owned(),
+        ),
         Verdict::new("LM-83", "annual sunlight exposure", vec![ase_figure(ase_pct)], "blinds open"),
     ]
 }
 
 pub fn leed(sda_pct: f64, ase_pct: f64, assumed: &str) -> Verdict {
     let sda = |level: usize| vec![Figure::at_least("sDA 300/50%", sda_pct, [40.0, 55.0, 75.0][level], "%")];
-    let mut verdict = Verdict::graded("LEED v4.1", "daylight, option 1", ["1 point", "2 points", "3 points"], sda, assumed.to_owned());
+    let mut verdict = Verdict::graded(
+        "LEED v4.1",
+        "daylight, option 1",
+        ["1 point", "2 points", "3 points"],
+        sda,
+        assumed.to_owned(),
+    );
     verdict.figures.push(ase_figure(ase_pct));
     if verdict.passes && !ase_figure(ase_pct).is_met() {
         verdict.outcome += ", with a written answer on glare";
@@ -160,13 +227,26 @@ pub fn breeam(factors_pct: &[f64]) -> Verdict {
     best.sort_by(|a, b| b.total_cmp(a));
     best.truncate((4 * best.len()).div_ceil(5));
     let (area, whole) = (Spread::of(best), Spread::of(factors_pct.iter().copied()));
-    let figures = vec![Figure::at_least("mean daylight factor", whole.mean, 2.0, "%"), Figure::at_least("uniformity over the best 80 % of the plane", area.uniformity, 0.3, "")];
-    Verdict::new("BREEAM", "daylight factor", figures, "overcast sky; the mean is over the whole plane, which is the cautious reading")
+    let figures = vec![
+        Figure::at_least("mean daylight factor", whole.mean, 2.0, "%"),
+        Figure::at_least("uniformity over the best 80 % of the plane", area.uniformity, 0.3, ""),
+    ];
+    Verdict::new(
+        "BREEAM",
+        "daylight factor",
+        figures,
+        "overcast sky; the mean is over the whole plane, which is the cautious reading",
+    )
 }
 
 pub fn vertical_sky_component(window: &str, vsc_pct: f64) -> Verdict {
     let figures = vec![Figure::at_least("vertical sky component", vsc_pct, 27.0, "%")];
-    Verdict::new("BRE", &format!("vertical sky component, {window}"), figures, "overcast sky, no reflections, at the centre of the opening's outer face")
+    Verdict::new(
+        "BRE",
+        &format!("vertical sky component, {window}"),
+        figures,
+        "overcast sky, no reflections, at the centre of the opening's outer face",
+    )
 }
 
 #[cfg(test)]
@@ -196,7 +276,8 @@ mod tests {
 
     #[test]
     fn london_needs_daylight_factors_of_2_1_and_0_7() {
-        let outcome = |half, rest| en_provision_by_daylight_factor(&[[half; 10], [rest; 10]].concat(), 14_100.0).outcome;
+        let outcome =
+            |half, rest| en_provision_by_daylight_factor(&[[half; 10], [rest; 10]].concat(), 14_100.0).outcome;
         assert_eq!([outcome(2.13, 0.71), outcome(2.12, 0.71), outcome(2.13, 0.70)], ["minimum", "not met", "not met"]);
         let (flags, median) = en_daylight_hours(&(0..8760).map(f64::from).collect::<Vec<_>>());
         assert_eq!((flags[4379], flags[4380], median), (false, true, 6569.5));
@@ -205,20 +286,32 @@ mod tests {
 
     #[test]
     fn sunlight_is_graded_at_one_and_a_half_three_and_four_hours() {
-        assert_eq!([1.49, 1.5, 2.99, 3.0, 3.99, 4.0].map(|hours| en_sunlight(hours, "").outcome), ["not met", "minimum", "minimum", "medium", "medium", "high"]);
+        assert_eq!(
+            [1.49, 1.5, 2.99, 3.0, 3.99, 4.0].map(|hours| en_sunlight(hours, "").outcome),
+            ["not met", "minimum", "minimum", "medium", "medium", "high"]
+        );
     }
 
     #[test]
     fn leed_gives_points_at_40_55_and_75() {
-        assert_eq!([39.9, 40.0, 54.9, 55.0, 74.9, 75.0].map(|sda| leed(sda, 10.0, "").outcome), ["not met", "1 point", "1 point", "2 points", "2 points", "3 points"]);
+        assert_eq!(
+            [39.9, 40.0, 54.9, 55.0, 74.9, 75.0].map(|sda| leed(sda, 10.0, "").outcome),
+            ["not met", "1 point", "1 point", "2 points", "2 points", "3 points"]
+        );
         assert_eq!(leed(80.0, 10.1, "").outcome, "3 points, with a written answer on glare");
         assert_eq!((sda_pct([49.9, 50.0], 50.0), ase_pct([250.0, 251.0], 250.0)), (50.0, 50.0));
-        assert_eq!([lm83(54.9, 10.1, ""), lm83(55.0, 10.0, "")].map(|both| both.map(|verdict| verdict.passes)), [[false; 2], [true; 2]]);
+        assert_eq!(
+            [lm83(54.9, 10.1, ""), lm83(55.0, 10.0, "")].map(|both| both.map(|verdict| verdict.passes)),
+            [[false; 2], [true; 2]]
+        );
     }
 
     #[test]
     fn blinds_close_only_until_two_per_cent_are_left_in_the_sun() {
-        assert_eq!([[2, 0], [1, 2], [30, 2], [3, 30]].map(|sunlit| lm83_closed_groups(&sunlit, 100)), [0b00, 0b10, 0b01, 0b11]);
+        assert_eq!(
+            [[2, 0], [1, 2], [30, 2], [3, 30]].map(|sunlit| lm83_closed_groups(&sunlit, 100)),
+            [0b00, 0b10, 0b01, 0b11]
+        );
     }
 
     #[test]

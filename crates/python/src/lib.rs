@@ -73,9 +73,19 @@ impl Building {
     }
 
     #[staticmethod]
-    fn from_arrays(py: Python, vertices: PyReadonlyArray2<f64>, faces: PyReadonlyArray2<i64>, names: Vec<String>, settings: &str) -> PyResult<Self> {
+    fn from_arrays(
+        py: Python,
+        vertices: PyReadonlyArray2<f64>,
+        faces: PyReadonlyArray2<i64>,
+        names: Vec<String>,
+        settings: &str,
+    ) -> PyResult<Self> {
         let (study, progress, faces) = (study(&[], settings)?, Arc::new(Progress::default()), faces.as_array());
-        let import = hemilux::formats::Import::from_arrays(&rows(&vertices)?, faces.rows().into_iter().map(|face| face.to_vec()), &names);
+        let import = hemilux::formats::Import::from_arrays(
+            &rows(&vertices)?,
+            faces.rows().into_iter().map(|face| face.to_vec()),
+            &names,
+        );
         let import = import.map_err(StudyError::new_err)?;
         watched(py, &progress, || hemilux::Building::from_import(&study, import, progress.clone())).map(Self)
     }
@@ -107,7 +117,12 @@ fn written(files: hemilux::Files, folder: &Path) -> hemilux::Result<Vec<String>>
 }
 
 fn sensor_rows<'py>(py: Python<'py>, sensors: &hemilux::Sensors) -> Values<'py> {
-    sensors.points.iter().flat_map(|sensor| sensor.position.iter().chain(&sensor.normal).copied()).collect::<Vec<f64>>().into_pyarray(py)
+    sensors
+        .points
+        .iter()
+        .flat_map(|sensor| sensor.position.iter().chain(&sensor.normal).copied())
+        .collect::<Vec<f64>>()
+        .into_pyarray(py)
 }
 
 #[pyclass(frozen)]
@@ -200,7 +215,9 @@ fn unpacked((label, files): Packed) -> Parcel {
 impl Plan {
     #[new]
     fn new(py: Python, words: Vec<OsString>) -> PyResult<Self> {
-        py.detach(|| hemilux::cli::plan_batch(words)).map(|(batch, pending, memory)| Self(batch, pending, memory)).map_err(raise)
+        py.detach(|| hemilux::cli::plan_batch(words))
+            .map(|(batch, pending, memory)| Self(batch, pending, memory))
+            .map_err(raise)
     }
 
     fn pending(&self) -> Vec<usize> {

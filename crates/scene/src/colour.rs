@@ -43,15 +43,18 @@ impl Rgb {
 
     /// From CIE XYZ. What lies outside the gamut is clipped.
     pub fn from_xyz([x, y, z]: [f32; 3]) -> Self {
-        const MATRIX: [[f32; 3]; 3] = [[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]];
+        const MATRIX: [[f32; 3]; 3] =
+            [[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]];
         Self(MATRIX.map(|[a, b, c]| (a * x + b * y + c * z).max(0.0)))
     }
 
     /// The hue of a black body from 1,000 to 15,000 K, by Krystek's 1985 fit to the Planckian locus.
     pub fn of_temperature(kelvin: f64) -> Self {
         let t = kelvin;
-        let u = (0.860_117_757 + 1.541_182_54e-4 * t + 1.286_412_12e-7 * t * t) / (1.0 + 8.424_202_35e-4 * t + 7.081_451_63e-7 * t * t);
-        let v = (0.317_398_726 + 4.228_062_45e-5 * t + 4.204_816_91e-8 * t * t) / (1.0 - 2.897_418_16e-5 * t + 1.614_560_53e-7 * t * t);
+        let u = (0.860_117_757 + 1.541_182_54e-4 * t + 1.286_412_12e-7 * t * t)
+            / (1.0 + 8.424_202_35e-4 * t + 7.081_451_63e-7 * t * t);
+        let v = (0.317_398_726 + 4.228_062_45e-5 * t + 4.204_816_91e-8 * t * t)
+            / (1.0 - 2.897_418_16e-5 * t + 1.614_560_53e-7 * t * t);
         Self::from_xyz([1.5 * u / v, 1.0, (4.0 - u - 10.0 * v) / (2.0 * v)].map(|c| c as f32)).hue()
     }
 

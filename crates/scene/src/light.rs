@@ -11,7 +11,10 @@ use crate::{Photometry, Point, Rgb, Vector};
 pub enum Light {
     Lamp(Lamp),
     /// A beam without a source, such as that of a distant floodlight.
-    Parallel { toward_source: Vector, normal_lux: Rgb },
+    Parallel {
+        toward_source: Vector,
+        normal_lux: Rgb,
+    },
 }
 
 /// A light at a place. In its own frame it points down -Z, and the C0 plane holds +X.
@@ -39,7 +42,11 @@ pub struct Aperture {
 pub enum Distribution {
     Uniform,
     /// A power of the cosine from the axis, fading out between two cones given by their cosines.
-    Spot { exponent: f64, inner_cosine: f64, outer_cosine: f64 },
+    Spot {
+        exponent: f64,
+        inner_cosine: f64,
+        outer_cosine: f64,
+    },
     Table(Arc<Photometry>),
 }
 

@@ -12,7 +12,11 @@ pub enum Finish {
     ByFacing,
     Glass(Pane),
     /// A fabric or opal sheet that scatters light to both of its sides.
-    Diffusing { reflectance: f32, transmittance: f32, hue: Rgb },
+    Diffusing {
+        reflectance: f32,
+        transmittance: f32,
+        hue: Rgb,
+    },
     /// Reflects this share of the light specularly.
     Mirror(f32),
 }
@@ -38,7 +42,9 @@ impl Finish {
     #[inline]
     pub fn passed_share(&self) -> f32 {
         match *self {
-            Self::Diffusing { reflectance, transmittance, .. } if transmittance > 0.0 => transmittance / (reflectance + transmittance),
+            Self::Diffusing { reflectance, transmittance, .. } if transmittance > 0.0 => {
+                transmittance / (reflectance + transmittance)
+            }
             _ => 0.0,
         }
     }

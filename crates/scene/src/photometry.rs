@@ -49,14 +49,17 @@ impl Photometry {
                 mirror(&mut planes, 0.0);
             }
             if vertical_deg[0] == 0.0 {
-                let unfold = |values: &[f64], sign: f64| values[1..].iter().rev().map(|value| sign * value).chain(values.iter().copied()).collect();
+                let unfold = |values: &[f64], sign: f64| {
+                    values[1..].iter().rev().map(|value| sign * value).chain(values.iter().copied()).collect()
+                };
                 vertical_deg = unfold(&vertical_deg, -1.0);
                 planes.iter_mut().for_each(|(_, candela)| *candela = unfold(candela, 1.0));
             }
         }
         planes.sort_by(|a, b| a.0.total_cmp(&b.0));
         planes.dedup_by(|a, b| (a.0 - b.0).abs() < 1e-9);
-        let mut table = Self { goniometer, vertical_deg, planes, lumens: 0.0, aperture: Aperture::default(), tilt: Vec::new() };
+        let mut table =
+            Self { goniometer, vertical_deg, planes, lumens: 0.0, aperture: Aperture::default(), tilt: Vec::new() };
         table.lumens = table.integrate();
         table
     }
@@ -68,8 +71,14 @@ impl Photometry {
             Goniometer::B => (toward.x.clamp(-1.0, 1.0).asin(), toward.y.atan2(-toward.z)),
             Goniometer::C => (toward.y.atan2(toward.x), (-toward.z).clamp(-1.0, 1.0).acos()),
         };
-        let in_plane = |(_, candela): &(f64, Vec<f64>), (place, share): (usize, f64)| candela[place] + (candela[place + 1] - candela[place]) * share;
-        let spans = span(&self.planes, |plane| plane.0, horizontal.to_degrees()).zip(span(&self.vertical_deg, |angle| *angle, vertical.to_degrees()));
+        let in_plane = |(_, candela): &(f64, Vec<f64>), (place, share): (usize, f64)| {
+            candela[place] + (candela[place + 1] - candela[place]) * share
+        };
+        let spans = span(&self.planes, |plane| plane.0, horizontal.to_degrees()).zip(span(
+            &self.vertical_deg,
+            |angle| *angle,
+            vertical.to_degrees(),
+        ));
         spans.map_or(0.0, |((plane, share), along)| {
             in_plane(&self.planes[plane], along) * (1.0 - share) + in_plane(&self.planes[plane + 1], along) * share
         })
@@ -125,7 +134,11 @@ mod tests {
     }
 
     fn type_c(planes: &[(f64, f64)]) -> Photometry {
-        Photometry::new(Goniometer::C, vec![0.0, 180.0], planes.iter().map(|&(angle, candela)| (angle, vec![candela; 2])).collect())
+        Photometry::new(
+            Goniometer::C,
+            vec![0.0, 180.0],
+            planes.iter().map(|&(angle, candela)| (angle, vec![candela; 2])).collect(),
+        )
     }
 
     #[test]
@@ -145,7 +158,11 @@ mod tests {
 
     #[test]
     fn type_b_is_brightest_along_its_aim_and_mirrored_sideways() {
-        let table = Photometry::new(Goniometer::B, vec![-90.0, 0.0, 90.0], vec![(0.0, vec![0.0, 100.0, 40.0]), (90.0, vec![0.0; 3])]);
+        let table = Photometry::new(
+            Goniometer::B,
+            vec![-90.0, 0.0, 90.0],
+            vec![(0.0, vec![0.0, 100.0, 40.0]), (90.0, vec![0.0; 3])],
+        );
         assert_relative_eq!(table.candela(&-Vector::z()), 100.0);
         assert_relative_eq!(table.candela(&Vector::new(-1.0, 0.0, -1.0).normalize()), 50.0, epsilon = 1e-9);
         assert_relative_eq!(table.candela(&Vector::new(0.0, 1.0, -1.0).normalize()), 70.0, epsilon = 1e-9);

@@ -87,8 +87,10 @@ impl Scene {
 
     /// The six faces of a box, wound to face outward: bottom, top, south, north, west and east.
     pub fn box_faces(low: [f64; 3], high: [f64; 3]) -> [[[f64; 3]; 4]; 6] {
-        let corner = |bits: usize| std::array::from_fn(|axis| if bits >> axis & 1 == 0 { low[axis] } else { high[axis] });
-        [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]].map(|face| face.map(corner))
+        let corner =
+            |bits: usize| std::array::from_fn(|axis| if bits >> axis & 1 == 0 { low[axis] } else { high[axis] });
+        [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]]
+            .map(|face| face.map(corner))
     }
 
     /// Adds a closed box to a surface.

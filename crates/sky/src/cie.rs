@@ -53,7 +53,9 @@ impl Pattern {
     pub(crate) fn indicatrix(&self, cosine: f64) -> f64 {
         match *self {
             Self::MoonSpencer => 1.0,
-            Self::General { base, c, d, e, .. } => base + c * (d * cosine.clamp(-1.0, 1.0).acos()).exp() + e * cosine * cosine,
+            Self::General { base, c, d, e, .. } => {
+                base + c * (d * cosine.clamp(-1.0, 1.0).acos()).exp() + e * cosine * cosine
+            }
         }
     }
 }

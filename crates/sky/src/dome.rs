@@ -87,9 +87,12 @@ fn joined(across: u32) -> Vec<Cell> {
     let ring_cells = |(index, ring): (usize, Ring)| {
         let (low, step) = (3.0 * index as f64, 360.0 / f64::from(ring.sectors));
         let west = move |sector: u32| (f64::from(across * sector) - f64::from(ring.lead)) * step;
-        (0..ring.sectors / across).map(move |sector| cell([low, low + 3.0 * f64::from(across)], [west(sector), west(sector + 1)]))
+        (0..ring.sectors / across)
+            .map(move |sector| cell([low, low + 3.0 * f64::from(across)], [west(sector), west(sector + 1)]))
     };
-    std::iter::once(ground()).chain(RING_TABLE.into_iter().enumerate().step_by(across as usize).flat_map(ring_cells)).collect()
+    std::iter::once(ground())
+        .chain(RING_TABLE.into_iter().enumerate().step_by(across as usize).flat_map(ring_cells))
+        .collect()
 }
 
 pub fn bins() -> &'static [Cell] {
@@ -144,7 +147,9 @@ mod tests {
     fn bins_tile_the_sky_and_nest_in_patches() {
         assert_eq!((bins().len(), quarters().len(), patches().len()), (BINS, QUARTERS, PATCHES));
         for (bin, quarter) in bins().iter().zip(quarter_of_bins()) {
-            assert!(quarters()[quarter].samples.iter().any(|sample| sample.angle(&bin.centre) < 1e-6) || quarter == GROUND);
+            assert!(
+                quarters()[quarter].samples.iter().any(|sample| sample.angle(&bin.centre) < 1e-6) || quarter == GROUND
+            );
         }
         let mut solid_angles = [0.0; PATCHES];
         for (index, bin) in bins().iter().enumerate() {

@@ -46,7 +46,8 @@ impl Daylight {
 
     /// Luminous exitance (pi times luminance) of each bin of the [`dome`], the ground included, without the sun.
     pub fn exitance(&self) -> Vec<f32> {
-        let mean = |bin: &dome::Cell| bin.samples.iter().map(|toward| self.pattern.luminance(toward, &self.to_sun)).sum();
+        let mean =
+            |bin: &dome::Cell| bin.samples.iter().map(|toward| self.pattern.luminance(toward, &self.to_sun)).sum();
         self.scaled(dome::bins(), mean)
     }
 
@@ -54,11 +55,15 @@ impl Daylight {
     pub fn exitance_of_quarters(&self) -> Vec<f32> {
         // Steps in the sine of half the angle to the sun, which is smooth at the sun itself.
         const STEPS: usize = 64;
-        let table: [f64; STEPS + 2] = std::array::from_fn(|step| self.pattern.indicatrix(1.0 - 2.0 * (step as f64 / STEPS as f64).powi(2)));
+        let table: [f64; STEPS + 2] =
+            std::array::from_fn(|step| self.pattern.indicatrix(1.0 - 2.0 * (step as f64 / STEPS as f64).powi(2)));
         let mut ring = (f64::NAN, 0.0);
         self.scaled(dome::quarters(), |quarter| {
             if ring.0 != quarter.centre.z {
-                ring = (quarter.centre.z, quarter.samples[..2].iter().map(|toward| self.pattern.gradation(toward.z)).sum());
+                ring = (
+                    quarter.centre.z,
+                    quarter.samples[..2].iter().map(|toward| self.pattern.gradation(toward.z)).sum(),
+                );
             }
             let place = STEPS as f64 * (0.5 - 0.5 * quarter.centre.dot(&self.to_sun)).abs().sqrt();
             let step = (place as usize).min(STEPS);
@@ -72,9 +77,13 @@ impl Daylight {
         if !relative.iter().any(|&luminance| luminance > 0.0) {
             relative.fill(1.0);
         }
-        let factor = self.sky_lux / relative.iter().zip(&cells[1..]).map(|(luminance, cell)| luminance * cell.form_factor).sum::<f64>();
+        let factor = self.sky_lux
+            / relative.iter().zip(&cells[1..]).map(|(luminance, cell)| luminance * cell.form_factor).sum::<f64>();
         let ground = self.ground_reflectance * self.global_lux();
-        std::iter::once(ground).chain(relative.into_iter().map(|luminance| luminance * factor)).map(|exitance| exitance as f32).collect()
+        std::iter::once(ground)
+            .chain(relative.into_iter().map(|luminance| luminance * factor))
+            .map(|exitance| exitance as f32)
+            .collect()
     }
 
     /// The same daylight as seen from a model whose north is turned anticlockwise by this angle.

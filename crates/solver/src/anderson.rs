@@ -55,7 +55,8 @@ impl<const K: usize> Accelerator<K> {
         }
         let product = |a: usize, b: usize| {
             let pairs = self.sweeps[a].change.iter().zip(&self.sweeps[b].change).zip(&self.weights);
-            let weighted = pairs.map(|((a, b), weight)| lane_sum::<K>(&std::array::from_fn(|k| a[k] * b[k])) * weight * weight);
+            let weighted =
+                pairs.map(|((a, b), weight)| lane_sum::<K>(&std::array::from_fn(|k| a[k] * b[k])) * weight * weight);
             weighted.map(f64::from).sum::<f64>()
         };
         let mut gram = DMatrix::from_fn(count, count, |a, b| if a >= b { product(a, b) } else { 0.0 });
@@ -65,7 +66,11 @@ impl<const K: usize> Accelerator<K> {
         let (newest, total) = (self.sweeps[0].end.as_flattened(), shares.sum());
         for (sweep, share) in self.sweeps.iter().zip(&shares).skip(1) {
             let steps = sweep.end.as_flattened().iter().zip(newest).map(|(older, newest)| older - newest);
-            values.as_flattened_mut().iter_mut().zip(steps).for_each(|(value, step)| *value += (share / total) as f32 * step);
+            values
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(steps)
+                .for_each(|(value, step)| *value += (share / total) as f32 * step);
         }
         values.as_flattened_mut().iter_mut().for_each(|value| *value = value.max(0.0));
     }

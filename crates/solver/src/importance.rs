@@ -12,7 +12,10 @@ pub fn importance(blocks: &[Block], albedo: &[f32], measured: &[(&Matrix, f32)])
     let columns = measured.first().map_or(count, |(rows, _)| rows.cols());
     let (mut total, mut unshot) = (vec![0.0; count], vec![0.0; columns]);
     let shoot = |unshot: &mut [f32], row: sprs::CsVecViewI<f32, u32>, weight: f32| {
-        row.indices().iter().zip(row.data()).for_each(|(&column, form_factor)| unshot[column as usize] += weight * form_factor);
+        row.indices()
+            .iter()
+            .zip(row.data())
+            .for_each(|(&column, form_factor)| unshot[column as usize] += weight * form_factor);
     };
     for (rows, weight) in measured {
         rows.outer_iterator().for_each(|row| shoot(&mut unshot, row, *weight));

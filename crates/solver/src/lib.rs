@@ -49,7 +49,12 @@ pub struct System<'a, const K: usize> {
 
 impl<const K: usize> System<'_, K> {
     /// Improves `illuminance` until the error that remains in any patch is below `tolerance`, as a share.
-    pub fn balance(&self, direct: &[[f32; K]], illuminance: &mut [[f32; K]], tolerance: f32) -> Result<Convergence, Diverged> {
+    pub fn balance(
+        &self,
+        direct: &[[f32; K]],
+        illuminance: &mut [[f32; K]],
+        tolerance: f32,
+    ) -> Result<Convergence, Diverged> {
         // A sweep shrinks the error by the highest albedo or better, which bounds the error by the last change.
         let contraction = self.albedo.as_flattened().iter().fold(0.5, |most: f32, &albedo| most.max(albedo));
         let enough = (tolerance * (1.0 - contraction) / contraction).max(ROUNDING);
@@ -69,7 +74,8 @@ impl<const K: usize> System<'_, K> {
 
     /// The radiosity `R H` of each patch through each filter: what the columns of `F` multiply.
     pub fn radiosity(&self, illuminance: &[[f32; K]]) -> Vec<[f32; K]> {
-        let through = |filter| illuminance.iter().zip(self.albedo).map(move |(lux, albedo)| times(&times(lux, albedo), filter));
+        let through =
+            |filter| illuminance.iter().zip(self.albedo).map(move |(lux, albedo)| times(&times(lux, albedo), filter));
         self.filters.iter().flat_map(through).collect()
     }
 
@@ -109,7 +115,11 @@ mod tests {
         for row in 0..PATCHES {
             let weights: [f32; 7] = std::array::from_fn(|_| rng.f32());
             for (step, weight) in weights.iter().enumerate() {
-                entries.add_triplet(row, (row + 2 * step).saturating_sub(6).min(PATCHES - 1), total * weight / weights.iter().sum::<f32>());
+                entries.add_triplet(
+                    row,
+                    (row + 2 * step).saturating_sub(6).min(PATCHES - 1),
+                    total * weight / weights.iter().sum::<f32>(),
+                );
             }
         }
         entries.to_csr()
@@ -117,10 +127,17 @@ mod tests {
 
     fn solve(form_factors: &Matrix, albedo: [f32; 2], direct: &[[f32; 2]]) -> Result<Vec<[f32; 2]>, Diverged> {
         let patches: Vec<u32> = (0..PATCHES as u32).collect();
-        let parts: Vec<Matrix> = (0..PATCHES).step_by(10).map(|row| form_factors.slice_outer(row..row + 10).to_owned()).collect();
-        let blocks: Vec<_> = parts.iter().zip(patches.chunks(10)).map(|(form_factors, patches)| Block { form_factors, patches }).collect();
+        let parts: Vec<Matrix> =
+            (0..PATCHES).step_by(10).map(|row| form_factors.slice_outer(row..row + 10).to_owned()).collect();
+        let blocks: Vec<_> = parts
+            .iter()
+            .zip(patches.chunks(10))
+            .map(|(form_factors, patches)| Block { form_factors, patches })
+            .collect();
         let mut lux = vec![[0.0; 2]; PATCHES];
-        System { blocks: &blocks, albedo: &[albedo; PATCHES], filters: &[[1.0; 2]] }.balance(direct, &mut lux, 1e-4).map(|_| lux)
+        System { blocks: &blocks, albedo: &[albedo; PATCHES], filters: &[[1.0; 2]] }
+            .balance(direct, &mut lux, 1e-4)
+            .map(|_| lux)
     }
 
     #[test]
@@ -131,7 +148,8 @@ mod tests {
         for lane in 0..2 {
             let reflected = |row, column| f64::from(albedo[lane] * form_factors.get(row, column).unwrap_or(&0.0));
             let system = DMatrix::identity(PATCHES, PATCHES) - DMatrix::from_fn(PATCHES, PATCHES, reflected);
-            let exact = system.lu().solve(&DVector::from_fn(PATCHES, |patch, _| f64::from(direct[patch][lane]))).unwrap();
+            let exact =
+                system.lu().solve(&DVector::from_fn(PATCHES, |patch, _| f64::from(direct[patch][lane]))).unwrap();
             for (lux, exact) in lux.iter().zip(&exact) {
                 assert_relative_eq!(f64::from(lux[lane]), exact, max_relative = 2e-4);
             }

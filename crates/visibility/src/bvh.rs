@@ -144,7 +144,8 @@ fn collect_items(binary: &Bvh2, index: usize, items: &mut Vec<u32>) {
 
 fn far_to_near(boxes: &[[f32; 6]; WIDTH], octant: usize) -> u8 {
     let sign = |axis: usize| if octant >> axis & 1 == 0 { 1.0 } else { -1.0 };
-    let distances = boxes.map(|corners| (0..3).map(|axis| sign(axis) * (corners[axis] + corners[axis + 3])).sum::<f32>());
+    let distances =
+        boxes.map(|corners| (0..3).map(|axis| sign(axis) * (corners[axis] + corners[axis + 3])).sum::<f32>());
     (0..WIDTH).fold(0, |order, child| {
         let is_farther = |&other: &usize| (distances[other], other) > (distances[child], child);
         order | (child as u8) << (2 * (0..WIDTH).filter(is_farther).count())

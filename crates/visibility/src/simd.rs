@@ -59,7 +59,8 @@ pub fn quarter_turns<S: Simd>(x: Floats<S>, y: Floats<S>) -> Floats<S> {
     // The arc tangent of Abramowitz and Stegun 4.4.47, about the diagonal.
     let t = (y - x) / (y + x + 1e-30);
     let t2 = t * t;
-    let series = t2.mul_add(0.020_835_1, -0.085_133).mul_add(t2, 0.180_141).mul_add(t2, -0.330_299_5).mul_add(t2, 0.999_866);
+    let series =
+        t2.mul_add(0.020_835_1, -0.085_133).mul_add(t2, 0.180_141).mul_add(t2, -0.330_299_5).mul_add(t2, 0.999_866);
     (series * t).mul_add(std::f32::consts::FRAC_2_PI, 0.5)
 }
 

@@ -126,7 +126,8 @@ impl Tracer {
         let mut hits = Hits { depth: far, facet: Indices::splat(simd, 0), cosine: Floats::splat(simd, 0.0) };
         let inverse = Vectors { x: reciprocal(direction.x), y: reciprocal(direction.y), z: reciprocal(direction.z) };
         let start = Vectors { x: origin.x * inverse.x, y: origin.y * inverse.y, z: origin.z * inverse.z };
-        let octant = mostly_negative(direction.x) | mostly_negative(direction.y) << 1 | mostly_negative(direction.z) << 2;
+        let octant =
+            mostly_negative(direction.x) | mostly_negative(direction.y) << 1 | mostly_negative(direction.z) << 2;
 
         let stack = &mut stack.0[..];
         stack[0] = Waiting { entry: near.to_array(), link: 0 };
@@ -279,11 +280,13 @@ impl Facet {
         let (u, v) = (inside(d, a), inside(a, b));
         let spread = u.0.cross(&v.0).dot(&normal);
         let far_edge = |(inward, offset): (Vector3<f64>, f64)| {
-            let (along_u, along_v) = (inward.cross(&v.0).dot(&normal) / spread, u.0.cross(&inward).dot(&normal) / spread);
+            let (along_u, along_v) =
+                (inward.cross(&v.0).dot(&normal) / spread, u.0.cross(&inward).dot(&normal) / spread);
             let at_corner = offset - along_u * u.1 - along_v * v.1;
             [(-along_u / at_corner) as f32, (-along_v / at_corner) as f32]
         };
-        let packed = |(gradient, offset): (Vector3<f64>, f64)| [gradient.x, gradient.y, gradient.z, offset].map(|c| c as f32);
+        let packed =
+            |(gradient, offset): (Vector3<f64>, f64)| [gradient.x, gradient.y, gradient.z, offset].map(|c| c as f32);
         let last_edge = if c == d { inside(b, c) } else { inside(c, d) };
         Self {
             plane: packed((normal, -normal.dot(&a.coords))),
@@ -343,7 +346,8 @@ mod tests {
             [a, a + u.coords, a + 0.6 * u.coords + v.coords, a + v.coords]
         };
         let quads: Vec<_> = (0..500).map(&mut trapezium).collect();
-        let rays: Vec<_> = (0..999).map(|_| Ray::between(random_point(&mut rng, 5.0), random_point(&mut rng, 5.0))).collect();
+        let rays: Vec<_> =
+            (0..999).map(|_| Ray::between(random_point(&mut rng, 5.0), random_point(&mut rng, 5.0))).collect();
         let crossing = |ray: &Ray, quad: &[Point3<f64>; 4]| {
             let normal = (quad[1] - quad[0]).cross(&(quad[3] - quad[0]));
             let distance = normal.dot(&(quad[0] - ray.origin.cast())) / normal.dot(&ray.direction.cast());
@@ -363,7 +367,8 @@ mod tests {
     fn nothing_is_hit_in_an_empty_scene_or_by_a_nan() {
         let ray = Ray::between(Point3::origin(), Point3::new(0.1, 0.1, 2.0));
         assert!(Tracer::new(0, |_| unreachable!()).cast(&[ray])[0].is_none());
-        let roof = Tracer::new(1, |_| [[-1.0, -1.0], [2.0, 0.0], [0.0, 2.0], [0.0, 2.0]].map(|[x, y]| Point3::new(x, y, 1.0)));
+        let roof =
+            Tracer::new(1, |_| [[-1.0, -1.0], [2.0, 0.0], [0.0, 2.0], [0.0, 2.0]].map(|[x, y]| Point3::new(x, y, 1.0)));
         let hits = roof.cast(&[ray, Ray { direction: Vector3::repeat(f32::NAN), ..ray }]);
         assert!(hits[0].is_some_and(|hit| hit.on_back) && hits[1].is_none());
     }

@@ -35,23 +35,34 @@ impl Solver<'_> {
     /// In grey, with light passing only the window classes whose bits are set.
     pub fn through(&self, open: u32) -> Result<Vec<f32>> {
         let grey: Vec<Rgb> = self.albedo().into_iter().map(|albedo| Rgb::grey(albedo.luminance())).collect();
-        self.solve(&grey, &(0..self.stage.optics.filters().len()).map(|class| Rgb::grey((open >> class & 1) as f32)).collect::<Vec<_>>())
+        self.solve(
+            &grey,
+            &(0..self.stage.optics.filters().len())
+                .map(|class| Rgb::grey((open >> class & 1) as f32))
+                .collect::<Vec<_>>(),
+        )
     }
 
     fn solve(&self, albedo: &[Rgb], filters: &[Rgb]) -> Result<Vec<f32>> {
         let (network, optics, quarter_of_bins) = (&self.transport.network, self.stage.optics, dome::quarter_of_bins());
-        let weights: &[f32] = if albedo.iter().chain(filters).all(|colour| colour.is_grey()) { &[1.0] } else { &Rgb::LUMINANCE_WEIGHTS };
+        let weights: &[f32] =
+            if albedo.iter().chain(filters).all(|colour| colour.is_grey()) { &[1.0] } else { &Rgb::LUMINANCE_WEIGHTS };
         let width = LANES / weights.len();
         let lanes = |colour: &Rgb| -> [f32; LANES] { std::array::from_fn(|lane| colour.0[lane / width]) };
-        let (albedo, filters): (Vec<_>, Vec<_>) = (albedo.iter().map(lanes).collect(), filters.iter().map(lanes).collect());
+        let (albedo, filters): (Vec<_>, Vec<_>) =
+            (albedo.iter().map(lanes).collect(), filters.iter().map(lanes).collect());
         let system = System { blocks: &network.solver_blocks(), albedo: &albedo, filters: &filters };
 
         self.stage.progress.expect(QUARTERS.div_ceil(width));
         let solve_some = |first: usize| {
             let mut sources = vec![[0.0; LANES]; filters.len() * optics.source_count()];
-            for (bin, quarter) in quarter_of_bins.iter().enumerate().filter(|(_, quarter)| (first..first + width).contains(quarter)) {
+            for (bin, quarter) in
+                quarter_of_bins.iter().enumerate().filter(|(_, quarter)| (first..first + width).contains(quarter))
+            {
                 for (number, filter) in filters.iter().enumerate() {
-                    (quarter - first..LANES).step_by(width).for_each(|lane| sources[number * optics.source_count() + bin][lane] = filter[lane]);
+                    (quarter - first..LANES)
+                        .step_by(width)
+                        .for_each(|lane| sources[number * optics.source_count() + bin][lane] = filter[lane]);
                 }
             }
             let mut direct = vec![[0.0; LANES]; albedo.len()];
@@ -59,20 +70,27 @@ impl Solver<'_> {
             let mut illuminance = direct.clone();
             system.balance(&direct, &mut illuminance, 5.0 * self.transport.tolerance())?;
             let radiosity = system.radiosity(&illuminance);
-            let luminous = |lux: &[f32; LANES], quarter: usize| weights.iter().enumerate().map(|(colour, weight)| weight * lux[colour * width + quarter]).sum::<f32>();
+            let luminous = |lux: &[f32; LANES], quarter: usize| {
+                weights.iter().enumerate().map(|(colour, weight)| weight * lux[colour * width + quarter]).sum::<f32>()
+            };
             let mut pairs = Vec::new();
             for part in &self.batch.parts {
-                for (direct, reflected) in multiply(&part.rows.sources, &sources).iter().zip(&multiply(&part.rows.patches, &radiosity)) {
+                for (direct, reflected) in
+                    multiply(&part.rows.sources, &sources).iter().zip(&multiply(&part.rows.patches, &radiosity))
+                {
                     pairs.extend((0..width).map(|quarter| [luminous(direct, quarter), luminous(reflected, quarter)]));
                 }
             }
             self.stage.progress.advance(1).map(|()| pairs)
         };
-        let solved: Vec<Vec<[f32; 2]>> = (0..QUARTERS).into_par_iter().step_by(width).with_max_len(1).map(solve_some).collect::<Result<_>>()?;
+        let solved: Vec<Vec<[f32; 2]>> =
+            (0..QUARTERS).into_par_iter().step_by(width).with_max_len(1).map(solve_some).collect::<Result<_>>()?;
 
         let mut coefficients = vec![0.0; PER_SENSOR * solved[0].len() / width];
         coefficients.par_chunks_mut(PER_SENSOR).enumerate().for_each(|(sensor, own)| {
-            for (quarter, [direct, reflected]) in solved.iter().flat_map(|pairs| &pairs[sensor * width..][..width]).take(QUARTERS).enumerate() {
+            for (quarter, [direct, reflected]) in
+                solved.iter().flat_map(|pairs| &pairs[sensor * width..][..width]).take(QUARTERS).enumerate()
+            {
                 (own[quarter], own[QUARTERS + quarter]) = (direct + reflected, *reflected);
             }
         });
@@ -83,7 +101,13 @@ impl Solver<'_> {
     pub fn glowing_windows(&self) -> Result<Vec<[f32; 8]>> {
         const _: () = assert!(CLASSES.len() <= 8);
         let (network, classes) = (&self.transport.network, self.stage.optics.filters().len());
-        let behind = |columns: usize| (0..classes).flat_map(|class| vec![std::array::from_fn(|lane| f32::from(u8::from(lane == class && class > 0))); columns]).collect::<Vec<[f32; 8]>>();
+        let behind = |columns: usize| {
+            (0..classes)
+                .flat_map(|class| {
+                    vec![std::array::from_fn(|lane| f32::from(u8::from(lane == class && class > 0))); columns]
+                })
+                .collect::<Vec<[f32; 8]>>()
+        };
         let (sources, patches) = (behind(self.stage.optics.source_count()), behind(network.patches.count()));
         let mut direct = vec![[0.0; 8]; network.patches.count()];
         network.add_from_sources(&sources, &mut direct);
@@ -94,10 +118,14 @@ impl Solver<'_> {
         }
         let albedo: Vec<[f32; 8]> = self.albedo().iter().map(|albedo| [albedo.luminance(); 8]).collect();
         let filters: Vec<[f32; 8]> = (0..classes).map(|class| [f32::from(u8::from(class == 0)); 8]).collect();
-        let (system, mut illuminance) = (System { blocks: &network.solver_blocks(), albedo: &albedo, filters: &filters }, direct.clone());
+        let (system, mut illuminance) =
+            (System { blocks: &network.solver_blocks(), albedo: &albedo, filters: &filters }, direct.clone());
         system.balance(&direct, &mut illuminance, self.transport.tolerance())?;
-        let exitance: Vec<[f32; 8]> = system.radiosity(&illuminance).into_iter().zip(patches).map(|(a, b)| sum(a, b)).collect();
-        let rows = self.batch.parts.iter().flat_map(|part| multiply(&part.rows.sources, &sources).into_iter().zip(multiply(&part.rows.patches, &exitance)));
+        let exitance: Vec<[f32; 8]> =
+            system.radiosity(&illuminance).into_iter().zip(patches).map(|(a, b)| sum(a, b)).collect();
+        let rows = self.batch.parts.iter().flat_map(|part| {
+            multiply(&part.rows.sources, &sources).into_iter().zip(multiply(&part.rows.patches, &exitance))
+        });
         Ok(rows.map(|(a, b)| sum(a, b)).collect())
     }
 }

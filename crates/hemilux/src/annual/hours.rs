@@ -47,9 +47,16 @@ pub(super) struct Sums {
 }
 
 /// Calls `visit` for each way that the sun reaches a viewpoint in a lit hour: with the viewpoint, the hour and its lux.
-pub(super) fn sun_on(shadows: &mut Shadows, climate: &Climate, viewpoints: &[Viewpoint], mut visit: impl FnMut(usize, usize, f32, Arrival)) {
+pub(super) fn sun_on(
+    shadows: &mut Shadows,
+    climate: &Climate,
+    viewpoints: &[Viewpoint],
+    mut visit: impl FnMut(usize, usize, f32, Arrival),
+) {
     for (hour, sun) in climate.lit.hours.iter().enumerate().filter_map(|(number, hour)| Some((number, hour.sun?))) {
-        shadows.beam_on(viewpoints, sun.toward, |viewpoint, arrival| visit(viewpoint, hour, sun.lux * arrival.lux.luminance(), arrival));
+        shadows.beam_on(viewpoints, sun.toward, |viewpoint, arrival| {
+            visit(viewpoint, hour, sun.lux * arrival.lux.luminance(), arrival)
+        });
     }
 }
 
@@ -64,30 +71,59 @@ struct Pass<'a> {
 }
 
 impl Sums {
-    pub fn of(building: &Building, climate: &Climate, settings: &Settings, blinds: Option<&Blinds>, hourly: Option<&HourlyFile>) -> Result<Self> {
+    pub fn of(
+        building: &Building,
+        climate: &Climate,
+        settings: &Settings,
+        blinds: Option<&Blinds>,
+        hourly: Option<&HourlyFile>,
+    ) -> Result<Self> {
         let (stage, sensors) = (building.stage(false), &building.sensors);
         // One hour's sky is less even than the year's, and so noisier.
         let accuracy = building.study.quality.accuracy();
-        let mut transport = Transport::converge(stage, climate.typical(), &sensors.viewpoints, Accuracy { sensors: 0.8 * accuracy.sensors, ..accuracy })?;
+        let mut transport = Transport::converge(
+            stage,
+            climate.typical(),
+            &sensors.viewpoints,
+            Accuracy { sensors: 0.8 * accuracy.sensors, ..accuracy },
+        )?;
         let mut zone_of = vec![0; sensors.points.len()];
-        sensors.zones.iter().enumerate().for_each(|(number, zone)| zone.sensors.iter().for_each(|&sensor| zone_of[sensor as usize] = number));
+        sensors
+            .zones
+            .iter()
+            .enumerate()
+            .for_each(|(number, zone)| zone.sensors.iter().for_each(|&sensor| zone_of[sensor as usize] = number));
         let zones = vec![ZoneSums::dark(climate); sensors.zones.len()];
         let closed_hours = blinds.map(|blinds| blinds.closed_hours());
-        let (mut sums, mut squared_error) = (Self { sensors: vec![SensorSums::default(); zone_of.len()], zones, error_pct: 0.0, closed_hours }, 0.0);
+        let (mut sums, mut squared_error) =
+            (Self { sensors: vec![SensorSums::default(); zone_of.len()], zones, error_pct: 0.0, closed_hours }, 0.0);
 
         while let Some(batch) = transport.next_batch(stage)? {
             squared_error += transport.squared_error(&batch);
             building.progress.begin("coefficients")?;
             let solver = Solver { stage, transport: &transport, batch: &batch };
-            let pass = Pass { building, climate, settings, hourly, coefficients: solver.all()?, shaded: blinds.map(|blinds| blinds.shade(solver)).transpose()? };
+            let pass = Pass {
+                building,
+                climate,
+                settings,
+                hourly,
+                coefficients: solver.all()?,
+                shaded: blinds.map(|blinds| blinds.shade(solver)).transpose()?,
+            };
 
             building.progress.begin("hours")?;
             // Each sensor's number, and its row in the batch.
-            let mut members: Vec<(usize, usize)> = batch.parts.iter().flat_map(|part| &part.sensors).map(|&sensor| sensor as usize).zip(0..).collect();
+            let mut members: Vec<(usize, usize)> =
+                batch.parts.iter().flat_map(|part| &part.sensors).map(|&sensor| sensor as usize).zip(0..).collect();
             members.sort_by_key(|(sensor, _)| zone_of[*sensor]);
-            let chunks: Vec<&[(usize, usize)]> = members.chunk_by(|a, b| zone_of[a.0] == zone_of[b.0]).flat_map(|zone| zone.chunks(CHUNK)).collect();
+            let chunks: Vec<&[(usize, usize)]> =
+                members.chunk_by(|a, b| zone_of[a.0] == zone_of[b.0]).flat_map(|zone| zone.chunks(CHUNK)).collect();
             building.progress.expect(chunks.len());
-            let results: Vec<_> = chunks.par_iter().with_max_len(1).map(|chunk| pass.sum(chunk, zone_of[chunk[0].0])).collect::<Result<_>>()?;
+            let results: Vec<_> = chunks
+                .par_iter()
+                .with_max_len(1)
+                .map(|chunk| pass.sum(chunk, zone_of[chunk[0].0]))
+                .collect::<Result<_>>()?;
             for (chunk, (sensors, zone)) in chunks.into_iter().zip(results) {
                 sums.zones[zone_of[chunk[0].0]].add(&zone);
                 chunk.iter().zip(sensors).for_each(|((sensor, _), own)| sums.sensors[*sensor] = own);
@@ -104,7 +140,11 @@ impl ZoneSums {
 
     fn add(&mut self, other: &Self) {
         self.lux.iter_mut().zip(&other.lux).for_each(|(sum, lux)| *sum += lux);
-        self.sensors_reaching.as_flattened_mut().iter_mut().zip(other.sensors_reaching.as_flattened()).for_each(|(sum, count)| *sum += count);
+        self.sensors_reaching
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(other.sensors_reaching.as_flattened())
+            .for_each(|(sum, count)| *sum += count);
     }
 }
 
@@ -112,38 +152,69 @@ impl Pass<'_> {
     fn sum(&self, members: &[(usize, usize)], zone: usize) -> Result<(Vec<SensorSums>, ZoneSums)> {
         let Self { building, climate, settings, .. } = *self;
         let (count, rows) = (climate.lit.hours.len(), members.iter().map(|member| member.1).collect::<Vec<_>>());
-        let coefficients: Vec<&[f32]> = rows.iter().map(|row| &self.coefficients[row * PER_SENSOR..][..PER_SENSOR]).collect();
+        let coefficients: Vec<&[f32]> =
+            rows.iter().map(|row| &self.coefficients[row * PER_SENSOR..][..PER_SENSOR]).collect();
         let mut lux = climate.lit.diffuse_lux(&coefficients);
         let mut shaded = self.shaded.as_ref().map(|shaded| shaded.diffuse_lux(climate, zone, &rows, &lux));
-        let (mut sun, viewpoints) = (vec![0.0; count * members.len()], members.iter().map(|member| building.sensors.viewpoints[member.0]).collect::<Vec<_>>());
+        let (mut sun, viewpoints) = (
+            vec![0.0; count * members.len()],
+            members.iter().map(|member| building.sensors.viewpoints[member.0]).collect::<Vec<_>>(),
+        );
         sun_on(&mut Shadows::new(&building.optics), climate, &viewpoints, |sensor, hour, beam, arrival| {
             lux[(hour, sensor)] += beam;
             sun[sensor * count + hour] += if arrival.is_mirrored { 0.0 } else { beam };
-            if let Some((shaded, _)) = shaded.as_mut().zip(self.shaded.as_ref()).filter(|(_, blinds)| !blinds.stops(zone, hour, &arrival)) {
+            if let Some((shaded, _)) =
+                shaded.as_mut().zip(self.shaded.as_ref()).filter(|(_, blinds)| !blinds.stops(zone, hour, &arrival))
+            {
                 shaded[(hour, sensor)] += beam;
             }
         });
 
         let flags = |year: &[bool]| climate.lit.hours.iter().map(|hour| year[hour.hour]).collect::<Vec<_>>();
-        let (occupied, is_daylight, occupied_hours) = (flags(&settings.schedule.0), flags(&climate.is_daylight_hour), settings.schedule.count());
+        let (occupied, is_daylight, occupied_hours) =
+            (flags(&settings.schedule.0), flags(&climate.is_daylight_hour), settings.schedule.count());
         let (overcast, mut zone_sums) = (climate.overcast.exitance_of_quarters(), ZoneSums::dark(climate));
-        let true_patch = |quarter: &dome::Cell| dome::patch_toward(&sky::turned(&quarter.centre, -building.study.model.north));
-        let patch_of_quarter: Vec<usize> = dome::quarters().iter().filter(|_| building.study.annual.export_coefficients == Some(true)).map(true_patch).collect();
+        let true_patch =
+            |quarter: &dome::Cell| dome::patch_toward(&sky::turned(&quarter.centre, -building.study.model.north));
+        let patch_of_quarter: Vec<usize> = dome::quarters()
+            .iter()
+            .filter(|_| building.study.annual.export_coefficients == Some(true))
+            .map(true_patch)
+            .collect();
         let mut of_sensor = |place: usize| {
             let hours = place * count..(place + 1) * count;
-            let figures = |lux: &[f32]| AnnualFigures::of(&lux[hours.clone()], &sun[hours.clone()], &occupied, occupied_hours, &settings.thresholds);
+            let figures = |lux: &[f32]| {
+                AnnualFigures::of(
+                    &lux[hours.clone()],
+                    &sun[hours.clone()],
+                    &occupied,
+                    occupied_hours,
+                    &settings.thresholds,
+                )
+            };
             let mut sums = SensorSums { figures: figures(lux.as_slice()), ..SensorSums::default() };
-            sums.da_with_blinds_pct = shaded.as_ref().map_or(sums.figures.da_pct, |shaded| figures(shaded.as_slice()).da_pct);
-            sums.daylight_factor_pct = overcast.iter().zip(coefficients[place]).map(|(exitance, coefficient)| f64::from(exitance * coefficient)).sum();
+            sums.da_with_blinds_pct =
+                shaded.as_ref().map_or(sums.figures.da_pct, |shaded| figures(shaded.as_slice()).da_pct);
+            sums.daylight_factor_pct = overcast
+                .iter()
+                .zip(coefficients[place])
+                .map(|(exitance, coefficient)| f64::from(exitance * coefficient))
+                .sum();
             for (hour, &lux) in lux.as_slice()[hours.clone()].iter().enumerate() {
                 let reached = EN_LUX.map(|level| u32::from(lux >= level && is_daylight[hour]));
                 zone_sums.lux[hour] += lux;
-                zone_sums.sensors_reaching[hour] = std::array::from_fn(|k| zone_sums.sensors_reaching[hour][k] + reached[k]);
+                zone_sums.sensors_reaching[hour] =
+                    std::array::from_fn(|k| zone_sums.sensors_reaching[hour][k] + reached[k]);
                 sums.hours_reaching = std::array::from_fn(|k| sums.hours_reaching[k] + reached[k]);
             }
             sums.coefficients = vec![0.0; if patch_of_quarter.is_empty() { 0 } else { PATCHES }];
-            patch_of_quarter.iter().zip(coefficients[place]).for_each(|(&patch, coefficient)| sums.coefficients[patch] += std::f32::consts::PI * coefficient);
-            self.hourly.map_or(Ok(()), |file| file.write(members[place].0, climate, &lux.as_slice()[hours])).map(|()| sums)
+            patch_of_quarter
+                .iter()
+                .zip(coefficients[place])
+                .for_each(|(&patch, coefficient)| sums.coefficients[patch] += std::f32::consts::PI * coefficient);
+            self.hourly
+                .map_or(Ok(()), |file| file.write(members[place].0, climate, &lux.as_slice()[hours]))
+                .map(|()| sums)
         };
         let sensors = (0..members.len()).map(&mut of_sensor).collect::<Result<_>>()?;
         building.progress.advance(1).map(|()| (sensors, zone_sums))
@@ -166,13 +237,16 @@ pub(super) struct HourlyFile {
 impl HourlyFile {
     pub fn new(sensors: usize, hours: usize) -> Result<Self> {
         let header = npy_header(sensors, hours);
-        let file = tempfile::tempfile().and_then(|mut file| file.write_all(&header).map(|()| file)).map_err(spool_error)?;
+        let file =
+            tempfile::tempfile().and_then(|mut file| file.write_all(&header).map(|()| file)).map_err(spool_error)?;
         Ok(Self { file: Arc::new(Mutex::new(file)), start: header.len() as u64, hours })
     }
 
     fn at<T>(&self, sensor: usize, work: impl FnOnce(&mut File) -> std::io::Result<T>) -> Result<T> {
         let mut file = self.file.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.start + 4 * (sensor * self.hours) as u64)).and_then(|_| work(&mut file)).map_err(spool_error)
+        file.seek(SeekFrom::Start(self.start + 4 * (sensor * self.hours) as u64))
+            .and_then(|_| work(&mut file))
+            .map_err(spool_error)
     }
 
     fn write(&self, sensor: usize, climate: &Climate, lux: &[f32]) -> Result<()> {

@@ -33,18 +33,30 @@ impl Building {
     /// Runs the study's weather file.
     pub fn annual(self: &Arc<Self>) -> Result<Year> {
         let study = &self.study;
-        let file = study.sky.weather.as_ref().ok_or_else(|| Error::study("an annual run needs a weather file", "give --weather FILE.epw"))?;
+        let file = study
+            .sky
+            .weather
+            .as_ref()
+            .ok_or_else(|| Error::study("an annual run needs a weather file", "give --weather FILE.epw"))?;
         crate::daylight::check_weather_alone(&study.sky)?;
         if study.sky.time.is_some() {
             return Err(Error::study("an annual run has no one time", "leave out --time, or run `hemilux solve`"));
         } else if self.sensors.points.is_empty() {
-            return Err(Error::study("no room was found, so there are no sensors", "give some with --sensors or --surfaces"));
+            return Err(Error::study(
+                "no room was found, so there are no sensors",
+                "give some with --sensors or --surfaces",
+            ));
         }
         self.progress.begin("skies")?;
         let climate = Climate::new(formats::read_weather(file)?, study);
         let settings = Settings::new(study, &climate.weather)?;
         let blinds = study.has_blinds().then(|| blinds::Blinds::new(self, &climate, &settings)).transpose()?;
-        let hourly = study.annual.export_hourly.unwrap_or(false).then(|| HourlyFile::new(self.sensors.points.len(), climate.weather.hours.len())).transpose()?;
+        let hourly = study
+            .annual
+            .export_hourly
+            .unwrap_or(false)
+            .then(|| HourlyFile::new(self.sensors.points.len(), climate.weather.hours.len()))
+            .transpose()?;
         let sums = Sums::of(self, &climate, &settings, blinds.as_ref(), hourly.as_ref())?;
         if sums.sensors.iter().all(|sensor| sensor.daylight_factor_pct == 0.0) {
             return Err(self.darkness(true));
@@ -70,6 +82,7 @@ impl Year {
 
     /// Lux per cd/m2 for each sensor and each of Tregenza's 146 patches, if the study asks for their export.
     pub fn coefficients(&self) -> Option<Vec<f32>> {
-        Some(self.sums.sensors.iter().flat_map(|sensor| sensor.coefficients.iter().copied()).collect::<Vec<_>>()).filter(|all| !all.is_empty())
+        Some(self.sums.sensors.iter().flat_map(|sensor| sensor.coefficients.iter().copied()).collect::<Vec<_>>())
+            .filter(|all| !all.is_empty())
     }
 }

@@ -42,7 +42,8 @@ impl Settings {
 
     /// Whether sDA and ASE are those of LM-83.
     pub fn has_lm83_thresholds(&self) -> bool {
-        (self.thresholds.autonomy_lux, self.thresholds.sun_lux, self.sda_time_pct, self.ase_hours) == (300.0, 1000.0, 50.0, 250.0)
+        (self.thresholds.autonomy_lux, self.thresholds.sun_lux, self.sda_time_pct, self.ase_hours)
+            == (300.0, 1000.0, 50.0, 250.0)
     }
 }
 
@@ -50,24 +51,48 @@ fn schedule(study: &Study, weather: &Weather) -> Result<(Schedule, String)> {
     let (spec, hours) = (&study.annual, weather.hours.len());
     if let Some(file) = &spec.schedule {
         if spec.hours.is_some() || spec.weekdays_only.is_some() || spec.summer_time.is_some() {
-            return Err(Error::study("a schedule file gives every hour, yet hours or days are given too", "leave out one or the other"));
+            return Err(Error::study(
+                "a schedule file gives every hour, yet hours or days are given too",
+                "leave out one or the other",
+            ));
         }
-        return Ok((Schedule(formats::read_schedule(file, hours)?), format!("from {}", file.file_name().unwrap_or_default().to_string_lossy())));
+        return Ok((
+            Schedule(formats::read_schedule(file, hours)?),
+            format!("from {}", file.file_name().unwrap_or_default().to_string_lossy()),
+        ));
     }
     let customary = match weather.latitude_deg {
         latitude if !study.follows_lm83() || latitude.abs() < TROPICS_DEG => &[][..],
         latitude if latitude > 0.0 => &["03-12", "11-04"],
         _ => &["10-01", "04-01"],
     };
-    let dates: Vec<&str> = spec.summer_time.as_ref().map_or(customary.to_vec(), |dates| dates.iter().map(String::as_str).collect());
-    let day = |date: &&str| date.split_once('-').and_then(|(month, day)| day_of_year(weather, month.parse().ok()?, day.parse().ok()?));
+    let dates: Vec<&str> =
+        spec.summer_time.as_ref().map_or(customary.to_vec(), |dates| dates.iter().map(String::as_str).collect());
+    let day = |date: &&str| {
+        date.split_once('-').and_then(|(month, day)| day_of_year(weather, month.parse().ok()?, day.parse().ok()?))
+    };
     let (summer, clock) = match dates.iter().map(day).collect::<Option<Vec<usize>>>().as_deref() {
         Some([]) => (None, "standard time".to_owned()),
-        Some(&[first, last]) => (Some((first, last)), format!("clock time, with summer time from {} to {}", dates[0], dates[1])),
-        _ => return Err(Error::study(format!("annual.summer_time is {dates:?}"), "give its first and last day, such as [\"03-26\", \"10-28\"], or [] for none")),
+        Some(&[first, last]) => {
+            (Some((first, last)), format!("clock time, with summer time from {} to {}", dates[0], dates[1]))
+        }
+        _ => {
+            return Err(Error::study(
+                format!("annual.summer_time is {dates:?}"),
+                "give its first and last day, such as [\"03-26\", \"10-28\"], or [] for none",
+            ));
+        }
     };
-    let is_summer = |day: usize| summer.is_some_and(|(first, last)| if first <= last { (first..=last).contains(&day) } else { day >= first || day <= last });
+    let is_summer = |day: usize| {
+        summer.is_some_and(
+            |(first, last)| if first <= last { (first..=last).contains(&day) } else { day >= first || day <= last },
+        )
+    };
     let ([start, end], weekdays_only) = (spec.hours.unwrap_or([8.0, 18.0]), spec.weekdays_only.unwrap_or(false));
-    let schedule = Schedule::daily(hours, [start, end], |day| !weekdays_only || (1..=5).contains(&(day % 7)), is_summer);
-    Ok((schedule, format!("{start} to {end} o'clock {clock}, {}", if weekdays_only { "on weekdays" } else { "every day" })))
+    let schedule =
+        Schedule::daily(hours, [start, end], |day| !weekdays_only || (1..=5).contains(&(day % 7)), is_summer);
+    Ok((
+        schedule,
+        format!("{start} to {end} o'clock {clock}, {}", if weekdays_only { "on weekdays" } else { "every day" }),
+    ))
 }

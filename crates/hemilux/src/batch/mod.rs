@@ -48,7 +48,8 @@ impl Batch {
         let (mut tasks, mut open) = (Vec::<Task>::new(), rustc_hash::FxHashMap::default());
         for job in jobs {
             let has_room = |task: &Task| {
-                let skies: rustc_hash::FxHashSet<String> = task.jobs.iter().chain([&job]).filter_map(Job::sky_key).collect();
+                let skies: rustc_hash::FxHashSet<String> =
+                    task.jobs.iter().chain([&job]).filter_map(Job::sky_key).collect();
                 skies.len() <= MOST_SKIES && task.jobs.len() < MOST_VARIANTS
             };
             let key = job.geometry_key();
@@ -67,20 +68,34 @@ impl Batch {
     pub fn pending(&self, [shard, shards]: [usize; 2]) -> Vec<usize> {
         let is_pending = |&task: &usize| {
             let now = Record::of_task(&self.tasks[task]);
-            !self.tasks[task].jobs.iter().all(|job| now.current(&self.folder, job).is_some_and(|record| record.error.is_none()))
+            !self.tasks[task]
+                .jobs
+                .iter()
+                .all(|job| now.current(&self.folder, job).is_some_and(|record| record.error.is_none()))
         };
         (shard - 1..self.tasks.len()).into_par_iter().step_by(shards).filter(is_pending).collect()
     }
 
     /// Runs some tasks, as many at once as there are threads and as fit in `memory_bytes`. `finished` is called after each.
-    pub fn run(&self, pending: &[usize], memory_bytes: u64, progress: &Progress, finished: impl Fn(&Task) + Sync) -> Result<()> {
+    pub fn run(
+        &self,
+        pending: &[usize],
+        memory_bytes: u64,
+        progress: &Progress,
+        finished: impl Fn(&Task) + Sync,
+    ) -> Result<()> {
         let (next, free, freed) = (AtomicUsize::new(0), Mutex::new(memory_bytes), Condvar::new());
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build().map_err(|error| Error::study(error.to_string(), "lower --threads"))?;
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(rayon::current_num_threads())
+            .build()
+            .map_err(|error| Error::study(error.to_string(), "lower --threads"))?;
         let work = || {
             while let Some(task) = pending.get(next.fetch_add(1, Ordering::Relaxed)).map(|&task| &self.tasks[task]) {
                 progress.advance(0)?;
                 let need = task.memory_bytes().min(memory_bytes);
-                *freed.wait_while(free.lock().unwrap_or_else(PoisonError::into_inner), |free| *free < need).unwrap_or_else(PoisonError::into_inner) -= need;
+                *freed
+                    .wait_while(free.lock().unwrap_or_else(PoisonError::into_inner), |free| *free < need)
+                    .unwrap_or_else(PoisonError::into_inner) -= need;
                 let outcome = pool.install(|| task.run(&self.folder));
                 *free.lock().unwrap_or_else(PoisonError::into_inner) += need;
                 freed.notify_all();
@@ -92,7 +107,9 @@ impl Batch {
         // Tasks wait for memory on threads of their own, and share the pool's for their work.
         std::thread::scope(|scope| {
             let workers: Vec<_> = (0..pool.current_num_threads()).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            workers
+                .into_iter()
+                .try_for_each(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         })
     }
 }
@@ -114,7 +131,10 @@ impl Task {
     fn each_result(&self, mut keep: impl FnMut(&Job, Result<Files>) -> Result<()>) -> Result<()> {
         let studies: Vec<Study> = self.jobs.iter().filter_map(|job| job.study.clone().ok()).collect();
         // The darkest variant is the one that needs the most care, so the work is planned for it.
-        let darkest = studies.iter().min_by(|a, b| jobs::reflectance_sum(a).total_cmp(&jobs::reflectance_sum(b))).filter(|_| studies.len() > 1);
+        let darkest = studies
+            .iter()
+            .min_by(|a, b| jobs::reflectance_sum(a).total_cmp(&jobs::reflectance_sum(b)))
+            .filter(|_| studies.len() > 1);
         let shared = darkest.and_then(|study| guarded(|| Building::load(study)?.solve_variants(&studies)).ok());
         let mut shared = shared.into_iter().flatten();
         for job in &self.jobs {
@@ -122,7 +142,9 @@ impl Task {
             let files = guarded(|| {
                 let study = job.study.as_ref().map_err(|cause| Error::Job(cause.clone()))?;
                 match solved.transpose()? {
-                    Some(solution) if self.outputs.needs_surfaces() => solution.rehoused(Building::load(study)?).files(self.outputs),
+                    Some(solution) if self.outputs.needs_surfaces() => {
+                        solution.rehoused(Building::load(study)?).files(self.outputs)
+                    }
                     Some(solution) => solution.files(self.outputs),
                     None if job.is_annual() => Building::load(study)?.annual()?.files(self.outputs),
                     None => Building::load(study)?.solve_to_files(self.outputs),
@@ -136,5 +158,6 @@ impl Task {
 
 /// A fault of ours in one job must not end the others.
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::Job("Hemilux failed on this model".to_owned())))
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(Error::Job("Hemilux failed on this model".to_owned())))
 }

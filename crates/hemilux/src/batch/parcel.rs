@@ -43,16 +43,23 @@ fn packed_path(file: &Path) -> PathBuf {
 }
 
 fn damaged(error: impl ToString) -> Error {
-    Error::study(format!("a parcel cannot be read: {}", error.to_string()), "install the same version of Hemilux on every machine")
+    Error::study(
+        format!("a parcel cannot be read: {}", error.to_string()),
+        "install the same version of Hemilux on every machine",
+    )
 }
 
 impl Batch {
     /// Packs a task with the files that it reads.
     pub fn pack(&self, task: usize) -> Parcel {
         let task = &self.tasks[task];
-        let files = task.inputs().into_iter().filter_map(|file| Some((packed_path(&file).to_string_lossy().replace('\\', "/"), std::fs::read(&file).ok()?)));
+        let files = task.inputs().into_iter().filter_map(|file| {
+            Some((packed_path(&file).to_string_lossy().replace('\\', "/"), std::fs::read(&file).ok()?))
+        });
         let mut sent = Sent { task: task.clone(), record: Record::of_task(task) };
-        sent.task.jobs.iter_mut().flat_map(|job| &mut job.study).for_each(|study| study.paths().for_each(|path| *path = packed_path(path).to_string_lossy().replace('\\', "/").into()));
+        sent.task.jobs.iter_mut().flat_map(|job| &mut job.study).for_each(|study| {
+            study.paths().for_each(|path| *path = packed_path(path).to_string_lossy().replace('\\', "/").into())
+        });
         Parcel { label: serde_json::to_string(&sent).unwrap_or_default(), files: files.collect() }
     }
 
@@ -60,14 +67,19 @@ impl Batch {
     pub fn unpack(&self, task: usize, parcel: Parcel) -> Result<()> {
         let returned: Returned = serde_json::from_str(&parcel.label).map_err(damaged)?;
         for ((number, job), outcome) in self.tasks[task].jobs.iter().enumerate().zip(returned.outcomes) {
-            let files = outcome.and_then(|found| Ok((found, job.study.clone()?))).map_err(Error::Job).map(|(found, mut study)| {
-                let mut files = Files::new(self.tasks[task].inputs().into_iter().chain([job.input.clone()]).collect());
-                (study.model.up, study.model.units) = (found.up, found.units);
-                files.add_study("study.json", &study);
-                let own = parcel.files.iter().filter_map(|(name, bytes)| Some((Path::new(name.strip_prefix(&format!("{number}/"))?).file_name()?, bytes)));
-                own.for_each(|(name, bytes)| files.add(name.to_string_lossy(), bytes.clone()));
-                files
-            });
+            let files = outcome.and_then(|found| Ok((found, job.study.clone()?))).map_err(Error::Job).map(
+                |(found, mut study)| {
+                    let mut files =
+                        Files::new(self.tasks[task].inputs().into_iter().chain([job.input.clone()]).collect());
+                    (study.model.up, study.model.units) = (found.up, found.units);
+                    files.add_study("study.json", &study);
+                    let own = parcel.files.iter().filter_map(|(name, bytes)| {
+                        Some((Path::new(name.strip_prefix(&format!("{number}/"))?).file_name()?, bytes))
+                    });
+                    own.for_each(|(name, bytes)| files.add(name.to_string_lossy(), bytes.clone()));
+                    files
+                },
+            );
             returned.record.clone().store(&self.folder, job, files)?;
         }
         Ok(())
@@ -80,19 +92,29 @@ impl Parcel {
         let Sent { mut task, record } = serde_json::from_str(&self.label).map_err(damaged)?;
         let scratch = tempfile::tempdir().map_err(|error| unwritable(&std::env::temp_dir(), error))?;
         let (inputs, results) = (scratch.path().join("in"), scratch.path().join("out"));
-        let within = |name: &Path| inputs.join(name.components().filter(|step| matches!(step, Component::Normal(_))).collect::<PathBuf>());
+        let within = |name: &Path| {
+            inputs.join(name.components().filter(|step| matches!(step, Component::Normal(_))).collect::<PathBuf>())
+        };
         for (name, bytes) in &self.files {
             let file = within(Path::new(name));
-            std::fs::create_dir_all(file.parent().unwrap_or(&inputs)).and_then(|()| std::fs::write(&file, bytes)).map_err(|error| unwritable(&inputs, error))?;
+            std::fs::create_dir_all(file.parent().unwrap_or(&inputs))
+                .and_then(|()| std::fs::write(&file, bytes))
+                .map_err(|error| unwritable(&inputs, error))?;
         }
-        task.jobs.iter_mut().flat_map(|job| &mut job.study).for_each(|study| study.paths().for_each(|path| *path = within(path)));
+        task.jobs
+            .iter_mut()
+            .flat_map(|job| &mut job.study)
+            .for_each(|study| study.paths().for_each(|path| *path = within(path)));
 
         let (mut outcomes, mut packed) = (Vec::new(), Vec::new());
         task.each_result(|_, files| {
             let outcome = files.and_then(|files| {
                 files.write(&results)?;
                 for name in files.names().into_iter().filter(|name| *name != "study.json") {
-                    packed.push((format!("{}/{name}", outcomes.len()), std::fs::read(results.join(name)).map_err(damaged)?));
+                    packed.push((
+                        format!("{}/{name}", outcomes.len()),
+                        std::fs::read(results.join(name)).map_err(damaged)?,
+                    ));
                 }
                 Ok(crate::Study::read(results.join("study.json"))?.model)
             });

@@ -21,13 +21,20 @@ pub(super) struct Record {
 }
 
 fn hash_of(file: &Path) -> Option<String> {
-    Some(blake3::Hasher::new().update_reader(std::fs::File::open(file).ok()?).ok()?.finalize().to_hex()[..32].to_owned())
+    Some(
+        blake3::Hasher::new().update_reader(std::fs::File::open(file).ok()?).ok()?.finalize().to_hex()[..32].to_owned(),
+    )
 }
 
 impl Task {
     /// Every file that its jobs read.
     pub(super) fn inputs(&self) -> indexmap::IndexSet<PathBuf> {
-        let mut named: indexmap::IndexSet<PathBuf> = self.jobs.iter().flat_map(|job| job.study.clone()).flat_map(|mut study| study.paths().map(|path| path.clone()).collect::<Vec<_>>()).collect();
+        let mut named: indexmap::IndexSet<PathBuf> = self
+            .jobs
+            .iter()
+            .flat_map(|job| job.study.clone())
+            .flat_map(|mut study| study.paths().map(|path| path.clone()).collect::<Vec<_>>())
+            .collect();
         if let Ok(study) = &self.jobs[0].study {
             named.extend(study.model.files.iter().flat_map(|model| formats::companions(model)));
             named.extend(study.lights.iter().filter_map(|light| formats::tilt_file(light.file.as_ref()?)));
@@ -41,7 +48,8 @@ impl Record {
     pub fn of_task(task: &Task) -> Self {
         let studies: Vec<_> = task.jobs.iter().map(|job| &job.study).collect();
         let settings = serde_json::to_string(&(env!("CARGO_PKG_VERSION"), task.outputs, studies)).unwrap_or_default();
-        let inputs = task.inputs().into_iter().map(|file| (hash_of(&file), file)).map(|(hash, file)| (file, hash)).collect();
+        let inputs =
+            task.inputs().into_iter().map(|file| (hash_of(&file), file)).map(|(hash, file)| (file, hash)).collect();
         Self { settings: blake3::hash(settings.as_bytes()).to_hex()[..32].to_owned(), inputs, ..Self::default() }
     }
 
@@ -52,7 +60,8 @@ impl Record {
     /// The record of a job that has ended with these inputs, well or badly.
     pub fn current(&self, folder: &Path, job: &Job) -> Option<Self> {
         let is_whole = |stored: &Self| stored.files.iter().all(|name| folder.join(&job.name).join(name).exists());
-        Self::read(folder, job).filter(|stored| (&stored.settings, &stored.inputs) == (&self.settings, &self.inputs) && is_whole(stored))
+        Self::read(folder, job)
+            .filter(|stored| (&stored.settings, &stored.inputs) == (&self.settings, &self.inputs) && is_whole(stored))
     }
 
     /// Writes a job's files, or its error.

@@ -50,14 +50,18 @@ fn room_cells(room: &RoomFigures) -> Row {
         ("ase_pct", room.ase_pct),
     ];
     let figures = figures.into_iter().filter_map(|(name, value)| Some((name.to_owned(), Cell::Number(value?))));
-    let verdicts = room.verdicts.iter().map(|verdict| (format!("{}: {}", verdict.standard, verdict.criterion), Cell::Text(verdict.outcome.clone())));
+    let verdicts = room
+        .verdicts
+        .iter()
+        .map(|verdict| (format!("{}: {}", verdict.standard, verdict.criterion), Cell::Text(verdict.outcome.clone())));
     [("room".to_owned(), Cell::Text(room.name.clone()))].into_iter().chain(figures).chain(verdicts).collect()
 }
 
 impl Batch {
     /// A job's summary if it is finished, its error if it failed, and nothing if it has not run on its present inputs.
     fn outcome(&self, now: &Record, job: &Job) -> Option<Result<Summary, String>> {
-        let read = || serde_json::from_slice(&std::fs::read(self.folder.join(&job.name).join("summary.json")).ok()?).ok();
+        let read =
+            || serde_json::from_slice(&std::fs::read(self.folder.join(&job.name).join("summary.json")).ok()?).ok();
         now.current(&self.folder, job)?.error.map(Err).or_else(|| read().map(Ok))
     }
 
@@ -65,12 +69,17 @@ impl Batch {
     pub fn write_tables(&self) -> Result<Tally> {
         let of_task = |task| {
             let (super::Task { jobs, .. }, now) = (task, Record::of_task(task));
-            let brief = |summary: Summary| (summary.rooms.iter().map(room_cells).collect::<Vec<_>>(), summary.warnings.join("; "), summary.files);
-            let outcomes: Vec<_> = jobs.iter().map(|job| (job, self.outcome(&now, job).map(|outcome| outcome.map(brief)))).collect();
+            let brief = |summary: Summary| {
+                (summary.rooms.iter().map(room_cells).collect::<Vec<_>>(), summary.warnings.join("; "), summary.files)
+            };
+            let outcomes: Vec<_> =
+                jobs.iter().map(|job| (job, self.outcome(&now, job).map(|outcome| outcome.map(brief)))).collect();
             outcomes
         };
         let (mut tally, mut rows) = (Tally::default(), Vec::new());
-        for (job, outcome) in self.tasks.par_iter().flat_map_iter(|task: &super::Task| of_task(task)).collect::<Vec<_>>() {
+        for (job, outcome) in
+            self.tasks.par_iter().flat_map_iter(|task: &super::Task| of_task(task)).collect::<Vec<_>>()
+        {
             let (rooms, note, files) = match outcome {
                 Some(Ok((rooms, warnings, files))) => {
                     tally.finished += 1;
@@ -85,29 +94,68 @@ impl Batch {
                     continue;
                 }
             };
-            let texts = [("job", &job.name), ("input", &job.input.display().to_string())].map(|(name, text)| (name.to_owned(), Cell::Text(text.clone())));
-            let variant = job.variant.iter().map(|(name, value)| (name.clone(), value.parse().map_or(Cell::Text(value.clone()), Cell::Number)));
+            let texts = [("job", &job.name), ("input", &job.input.display().to_string())]
+                .map(|(name, text)| (name.to_owned(), Cell::Text(text.clone())));
+            let variant = job
+                .variant
+                .iter()
+                .map(|(name, value)| (name.clone(), value.parse().map_or(Cell::Text(value.clone()), Cell::Number)));
             let own: Row = texts.into_iter().chain(variant).collect();
-            let file = |starts: &[&str]| starts.iter().find_map(|start| files.iter().find(|name| name.starts_with(start) && !name.ends_with(".hdr") && !name.ends_with(".exr"))).map(|name| format!("./{}/{name}", job.name));
+            let file = |starts: &[&str]| {
+                starts
+                    .iter()
+                    .find_map(|start| {
+                        files
+                            .iter()
+                            .find(|name| name.starts_with(start) && !name.ends_with(".hdr") && !name.ends_with(".exr"))
+                    })
+                    .map(|name| format!("./{}/{name}", job.name))
+            };
             for room in if rooms.is_empty() { vec![Row::new()] } else { rooms } {
-                let row: Row = own.clone().into_iter().chain(room).chain([(note.0.to_owned(), Cell::Text(note.1.clone()))]).collect();
+                let row: Row = own
+                    .clone()
+                    .into_iter()
+                    .chain(room)
+                    .chain([(note.0.to_owned(), Cell::Text(note.1.clone()))])
+                    .collect();
                 rows.push((row, file(&["report.html", "summary.json"]), file(&["view", "plan"])));
             }
         }
 
         let (first, last) = (["job", "input"].map(str::to_owned), ["warnings", "error"].map(str::to_owned));
         let middle = rows.iter().flat_map(|row| row.0.keys()).filter(|name| !last.contains(name)).cloned();
-        let columns: Vec<String> = first.into_iter().chain(middle).chain(last.clone()).collect::<IndexSet<_>>().into_iter().collect();
+        let columns: Vec<String> =
+            first.into_iter().chain(middle).chain(last.clone()).collect::<IndexSet<_>>().into_iter().collect();
         let cells = |row: &Row, text: fn(&str) -> String, number: fn(f64) -> String| {
-            let show = |column| row.get(column).map_or(String::new(), |own| match own {
-                Cell::Text(own) => text(own),
-                Cell::Number(value) => number(*value),
-            });
+            let show = |column| {
+                row.get(column).map_or(String::new(), |own| match own {
+                    Cell::Text(own) => text(own),
+                    Cell::Number(value) => number(*value),
+                })
+            };
             columns.iter().map(|column: &String| show(column)).collect::<Vec<_>>()
         };
-        let mut files = Files::new(self.tasks.iter().flat_map(|task| task.jobs.iter().map(|job| job.input.clone()).chain(task.inputs())).collect());
-        files.add("summary.csv", csv_text(std::iter::once(columns.iter().map(|name| cell(name)).collect()).chain(rows.iter().map(|row| cells(&row.0, cell, figure)))));
-        let page: Vec<PageRow> = rows.iter().map(|(row, link, thumbnail)| PageRow { link: link.clone(), thumbnail: thumbnail.clone(), cells: cells(row, str::to_owned, display::short) }).collect();
+        let mut files = Files::new(
+            self.tasks
+                .iter()
+                .flat_map(|task| task.jobs.iter().map(|job| job.input.clone()).chain(task.inputs()))
+                .collect(),
+        );
+        files.add(
+            "summary.csv",
+            csv_text(
+                std::iter::once(columns.iter().map(|name| cell(name)).collect())
+                    .chain(rows.iter().map(|row| cells(&row.0, cell, figure))),
+            ),
+        );
+        let page: Vec<PageRow> = rows
+            .iter()
+            .map(|(row, link, thumbnail)| PageRow {
+                link: link.clone(),
+                thumbnail: thumbnail.clone(),
+                cells: cells(row, str::to_owned, display::short),
+            })
+            .collect();
         files.add("index.html", display::index_page(&columns, &page));
         files.write(&self.folder).map(|()| tally)
     }

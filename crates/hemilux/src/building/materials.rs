@@ -23,20 +23,34 @@ pub(super) struct Assigned {
 
 pub(super) fn assign(study: &Study, import: &Import) -> Result<Assigned> {
     let names = names::of_parts(import);
-    let matches = study.materials.keys().map(|pattern| names::matching(pattern, "material, group, object or file", &names)).collect::<Result<Vec<_>>>()?;
+    let matches = study
+        .materials
+        .keys()
+        .map(|pattern| names::matching(pattern, "material, group, object or file", &names))
+        .collect::<Result<Vec<_>>>()?;
     // A group that has several materials, such as a glazed door, is not all glass.
     let mut materials_in: FxHashMap<(usize, usize, &str), Option<&str>> = FxHashMap::default();
     for (part, names) in import.parts.iter().zip(&names) {
         for kind in 1..4 {
-            materials_in.entry((part.file, kind, names[kind])).and_modify(|only| *only = only.filter(|only| *only == part.material)).or_insert(Some(&part.material));
+            materials_in
+                .entry((part.file, kind, names[kind]))
+                .and_modify(|only| *only = only.filter(|only| *only == part.material))
+                .or_insert(Some(&part.material));
         }
     }
 
-    let (mut assigned, mut numbers) = (Assigned { materials: Vec::new(), origins: Vec::new(), of_part: Vec::new() }, FxHashMap::default());
+    let (mut assigned, mut numbers) =
+        (Assigned { materials: Vec::new(), origins: Vec::new(), of_part: Vec::new() }, FxHashMap::default());
     let mut is_used = vec![false; study.materials.len()];
     for (number, (part, names)) in import.parts.iter().zip(&names).enumerate() {
-        let is_all_glass = |&kind: &usize| names::says_glass(names[kind]) && (part.material.is_empty() || materials_in[&(part.file, kind, names[kind])].is_some());
-        let glass_name = names::says_glass(&part.material).then_some(0).or_else(|| (1..4).find(is_all_glass)).map(|kind| names[kind]);
+        let is_all_glass = |&kind: &usize| {
+            names::says_glass(names[kind])
+                && (part.material.is_empty() || materials_in[&(part.file, kind, names[kind])].is_some())
+        };
+        let glass_name = names::says_glass(&part.material)
+            .then_some(0)
+            .or_else(|| (1..4).find(is_all_glass))
+            .map(|kind| names[kind]);
         let patterns: Vec<usize> = (0..matches.len()).filter(|&pattern| matches[pattern][number]).collect();
         let key = (part.file, &part.material, glass_name, patterns.clone());
         if !numbers.contains_key(&key) {
@@ -52,7 +66,8 @@ pub(super) fn assign(study: &Study, import: &Import) -> Result<Assigned> {
             }
             apply(&merged, library_hue, &mut material)?;
             for &pattern in &patterns {
-                is_used[pattern] |= material.is_glass() || study.materials[pattern].dirt.or(study.materials[pattern].frame).is_none();
+                is_used[pattern] |=
+                    material.is_glass() || study.materials[pattern].dirt.or(study.materials[pattern].frame).is_none();
             }
             numbers.insert(key.clone(), assigned.materials.len() as u32);
             assigned.materials.push(material);
@@ -61,7 +76,10 @@ pub(super) fn assign(study: &Study, import: &Import) -> Result<Assigned> {
         assigned.of_part.push(numbers[&key]);
     }
     match is_used.iter().position(|used| !used).and_then(|pattern| study.materials.get_index(pattern)) {
-        Some((pattern, _)) => Err(Error::study(format!("materials.{pattern} has a dirt or frame factor, but matches no glass"), "give it a transmittance")),
+        Some((pattern, _)) => Err(Error::study(
+            format!("materials.{pattern} has a dirt or frame factor, but matches no glass"),
+            "give it a transmittance",
+        )),
         None => Ok(assigned),
     }
 }
@@ -70,22 +88,48 @@ fn from_library(name: &str, stated: Option<&MtlMaterial>, glass_name: Option<&st
     let own = stated.cloned().unwrap_or_default();
     let texture = own.look.colour_map.as_ref().map(|texture| texture.mean);
     let (finish, origin) = match (own.dissolve.or(own.opacity).filter(|opacity| *opacity < 1.0), glass_name) {
-        (Some(opacity), _) => (Finish::Glass(Pane::clear((1e6 * f64::from(1.0 - opacity.max(0.0))).round() / 1e6)), if own.dissolve.is_some() { "d" } else { "Tr" }.to_owned()),
+        (Some(opacity), _) => (
+            Finish::Glass(Pane::clear((1e6 * f64::from(1.0 - opacity.max(0.0))).round() / 1e6)),
+            if own.dissolve.is_some() { "d" } else { "Tr" }.to_owned(),
+        ),
         (None, Some(name)) => (Finish::Glass(Pane::clear(NAMED_GLASS)), format!("the name '{name}'")),
         (None, None) if own.diffuse.or(texture).is_some() => {
             // Some exporters write a black Kd beside a texture, and mean the texture.
-            let colour = own.diffuse.filter(|kd| !kd.is_black() || texture.is_none()).unwrap_or(Rgb::WHITE) * texture.unwrap_or(Rgb::WHITE);
-            let origin = format!("{}{}", if texture.is_some() { "Kd and map_Kd" } else { "Kd" }, if colour.max() > MOST_REFLECTANCE { ", lowered to 0.9" } else { "" });
+            let colour = own.diffuse.filter(|kd| !kd.is_black() || texture.is_none()).unwrap_or(Rgb::WHITE)
+                * texture.unwrap_or(Rgb::WHITE);
+            let origin = format!(
+                "{}{}",
+                if texture.is_some() { "Kd and map_Kd" } else { "Kd" },
+                if colour.max() > MOST_REFLECTANCE { ", lowered to 0.9" } else { "" }
+            );
             (Finish::Matte(colour.capped(MOST_REFLECTANCE)), origin)
         }
-        (None, None) => (Finish::ByFacing, if name.is_empty() { "no material" } else if stated.is_none() { "not in any library" } else { "no Kd" }.to_owned()),
+        (None, None) => (
+            Finish::ByFacing,
+            if name.is_empty() {
+                "no material"
+            } else if stated.is_none() {
+                "not in any library"
+            } else {
+                "no Kd"
+            }
+            .to_owned(),
+        ),
     };
-    let emission = own.emissive.filter(|_| !matches!(finish, Finish::Glass(_))).unwrap_or_default() * own.look.emission_map.as_ref().map_or(Rgb::WHITE, |texture| texture.mean);
+    let emission = own.emissive.filter(|_| !matches!(finish, Finish::Glass(_))).unwrap_or_default()
+        * own.look.emission_map.as_ref().map_or(Rgb::WHITE, |texture| texture.mean);
     let gloss = own.look.gloss_map.as_ref().map_or(Rgb::WHITE, |texture| texture.mean);
     // A lobe as wide as the hemisphere is no highlight.
-    let highlight = own.specular.zip(own.exponent).filter(|(ks, ns)| !ks.is_black() && *ns >= 2.0).map(|(ks, ns)| ((ks * gloss).capped(1.0), ns));
+    let highlight = own
+        .specular
+        .zip(own.exponent)
+        .filter(|(ks, ns)| !ks.is_black() && *ns >= 2.0)
+        .map(|(ks, ns)| ((ks * gloss).capped(1.0), ns));
     let name = if name.is_empty() { glass_name.unwrap_or("(none)") } else { name }.to_owned();
-    (Material { name, finish, emission, look: Arc::new(Look { highlight, ..own.look }) }, origin + if emission.is_black() { "" } else { ", Ke" })
+    (
+        Material { name, finish, emission, look: Arc::new(Look { highlight, ..own.look }) },
+        origin + if emission.is_black() { "" } else { ", Ke" },
+    )
 }
 
 fn apply(spec: &MaterialSpec, library_hue: Rgb, material: &mut Material) -> Result<()> {
@@ -95,13 +139,20 @@ fn apply(spec: &MaterialSpec, library_hue: Rgb, material: &mut Material) -> Resu
     });
     if let Some(passed) = spec.diffuse_transmittance {
         let reflected = reflectance.unwrap_or(Rgb::grey((1.0 - passed as f32) / 2.0));
-        crate::study::within(&format!("{}'s reflectance plus its diffuse transmittance", material.name), [f64::from(reflected.luminance()) + passed], 0.0..=1.0 + 1e-6, "shares that sum to 1 or less")?;
+        crate::study::within(
+            &format!("{}'s reflectance plus its diffuse transmittance", material.name),
+            [f64::from(reflected.luminance()) + passed],
+            0.0..=1.0 + 1e-6,
+            "shares that sum to 1 or less",
+        )?;
         let hue = if matches!(spec.reflectance, Some(Colour::Rgb(_))) { reflected.hue() } else { Rgb::WHITE };
         material.finish = Finish::Diffusing { reflectance: reflected.luminance(), transmittance: passed as f32, hue };
     } else if let Some(colour) = spec.transmittance {
         let transmittance = if let Colour::Grey(value) = colour { value } else { colour.rgb().luminance().into() };
         material.finish = Finish::Glass(Pane::new(transmittance.min(1.0), 1.0, colour.rgb()));
-    } else if let Some(finish) = reflectance.map(Finish::Matte).or(spec.mirror.map(|share| Finish::Mirror(share as f32))) {
+    } else if let Some(finish) =
+        reflectance.map(Finish::Matte).or(spec.mirror.map(|share| Finish::Mirror(share as f32)))
+    {
         material.finish = finish;
     }
     if let Some(luminance) = spec.emission {
@@ -112,11 +163,18 @@ fn apply(spec: &MaterialSpec, library_hue: Rgb, material: &mut Material) -> Resu
         }
     }
     if let Finish::Glass(pane) = &material.finish {
-        material.finish = Finish::Glass(Pane::new(pane.transmittance, spec.dirt.unwrap_or(1.0) * spec.frame.unwrap_or(1.0), pane.tint));
+        material.finish = Finish::Glass(Pane::new(
+            pane.transmittance,
+            spec.dirt.unwrap_or(1.0) * spec.frame.unwrap_or(1.0),
+            pane.tint,
+        ));
     }
     if matches!(material.finish, Finish::Glass(_) | Finish::Mirror(_)) {
         if spec.emission.is_some() && material.emits() {
-            return Err(Error::study(format!("{} is glass or a mirror, and cannot emit", material.name), "give it a reflectance instead"));
+            return Err(Error::study(
+                format!("{} is glass or a mirror, and cannot emit", material.name),
+                "give it a reflectance instead",
+            ));
         }
         material.emission = Rgb::BLACK;
     }

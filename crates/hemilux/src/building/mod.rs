@@ -73,22 +73,36 @@ impl Building {
         study.check()?;
         if import.polygons.is_empty() {
             let skipped = if import.skipped > 0 { ", only points, lines or curves" } else { "" };
-            return Err(Error::study(format!("{} has no faces{skipped}", facts::title(&import)), "export the model as polygon meshes"));
+            return Err(Error::study(
+                format!("{} has no faces{skipped}", facts::title(&import)),
+                "export the model as polygon meshes",
+            ));
         }
         let given = sensors::read(study)?;
         let assigned = materials::assign(study, &import)?;
         let (frame, framing) = framing::frame(study, &import, &assigned, &given)?;
         let mut polygons = std::mem::take(&mut import.polygons);
         polygons.vertices.par_iter_mut().for_each(|vertex| *vertex = frame.to_scene(*vertex));
-        polygons.normals.values.par_iter_mut().for_each(|normal| *normal = frame.direction_to_scene(nalgebra::Vector3::from(*normal).cast()).cast().into());
+        polygons.normals.values.par_iter_mut().for_each(|normal| {
+            *normal = frame.direction_to_scene(nalgebra::Vector3::from(*normal).cast()).cast().into()
+        });
         if polygons.corners.par_iter().any(|&corner| polygons.vertices[corner as usize].coords.amax() > MOST_REACH_M) {
-            return Err(Error::study(format!("{} is more than 1,000 km across", facts::title(&import)), "check --units, or delete what has strayed"));
+            return Err(Error::study(
+                format!("{} is more than 1,000 km across", facts::title(&import)),
+                "check --units, or delete what has strayed",
+            ));
         }
-        let surface = |(part, &material): (&formats::Part, &u32)| Surface { material, group: part.group.clone(), object: part.object.clone(), smoothing: part.smoothing };
+        let surface = |(part, &material): (&formats::Part, &u32)| Surface {
+            material,
+            group: part.group.clone(),
+            object: part.object.clone(),
+            smoothing: part.smoothing,
+        };
         let surfaces = import.parts.iter().zip(&assigned.of_part).map(surface).collect();
         let scene = Scene { polygons, surfaces, materials: assigned.materials, lights: lights::build(study, &frame)? };
         let mut study = study.clone();
-        (study.model.up, study.model.units) = (Some(if frame.up == UpAxis::Y { Up::Y } else { Up::Z }), Some(Units(frame.metres_per_unit)));
+        (study.model.up, study.model.units) =
+            (Some(if frame.up == UpAxis::Y { Up::Y } else { Up::Z }), Some(Units(frame.metres_per_unit)));
         Self::assemble(study, frame, scene, given, (import, assigned.origins, framing), progress)
     }
 
@@ -99,7 +113,14 @@ impl Building {
         let mut given = sensors::read(study)?;
         given.extend((!sensors.is_empty()).then(|| sensors::Given::of("sensors", sensors)));
         let origins = vec!["code".to_owned(); scene.materials.len()];
-        Self::assemble(study.clone(), frame, scene, given, (Import::default(), origins, framing::Reasons::default()), Arc::default())
+        Self::assemble(
+            study.clone(),
+            frame,
+            scene,
+            given,
+            (Import::default(), origins, framing::Reasons::default()),
+            Arc::default(),
+        )
     }
 
     fn assemble(
@@ -113,14 +134,31 @@ impl Building {
         progress.begin("repairing")?;
         let model = mesh::repair(&scene);
         if model.facets.is_empty() {
-            return Err(Error::study(format!("no face of {} has an area", facts::title(&import)), "check --units, and that the model is exported as polygon meshes"));
+            return Err(Error::study(
+                format!("no face of {} has an area", facts::title(&import)),
+                "check --units, and that the model is exported as polygon meshes",
+            ));
         }
         progress.begin("finding rooms")?;
         let near = sensors::only_points(&given, &frame);
         let rooms = mesh::rooms::find(&model, near.as_deref());
         let (room_names, emitters) = (names::of_rooms(&rooms, &model, &scene), Emitters::new(&model, &scene.lights));
         let (optics, sensors, windows) = (Optics::new(model), Sensors::default(), OnceLock::new());
-        let mut building = Self { study, frame, scene, optics, emitters, rooms, room_names, sensors, progress, import, origins, framing, windows };
+        let mut building = Self {
+            study,
+            frame,
+            scene,
+            optics,
+            emitters,
+            rooms,
+            room_names,
+            sensors,
+            progress,
+            import,
+            origins,
+            framing,
+            windows,
+        };
         building.sensors = building.place_sensors(given)?;
         if building.study.has_blinds() {
             let classes = windows::class_of_facets(building.model(), building.windows());
@@ -144,7 +182,10 @@ impl Building {
 
     /// The view factor from the fronts of each material to each other one, and the materials' names.
     pub fn view_factors(&self) -> (Vec<String>, nalgebra::DMatrix<f64>) {
-        (self.model().materials.iter().map(|material| material.name.clone()).collect(), formfactor::view_factors(&self.optics))
+        (
+            self.model().materials.iter().map(|material| material.name.clone()).collect(),
+            formfactor::view_factors(&self.optics),
+        )
     }
 
     /// Every file that was read, or that a run may read.
@@ -163,16 +204,23 @@ impl Building {
     /// The stage with the electric light on or off.
     pub(crate) fn stage(&self, is_electric: bool) -> Stage<'_> {
         static OFF: OnceLock<Emitters> = OnceLock::new();
-        Stage { optics: &self.optics, emitters: if is_electric { &self.emitters } else { OFF.get_or_init(Emitters::default) }, progress: &self.progress }
+        Stage {
+            optics: &self.optics,
+            emitters: if is_electric { &self.emitters } else { OFF.get_or_init(Emitters::default) },
+            progress: &self.progress,
+        }
     }
 
     /// The model's materials as another study sets them, if it changes nothing about them but reflectance.
     pub(crate) fn materials_under(&self, study: &Study) -> Result<Option<(Vec<scene::Material>, Vec<String>)>> {
         study.check()?;
         let (assigned, own) = (materials::assign(study, &self.import)?, &self.scene.materials);
-        let is_matte = |material: &scene::Material| matches!(material.finish, scene::Finish::Matte(_)) && !material.emits();
+        let is_matte =
+            |material: &scene::Material| matches!(material.finish, scene::Finish::Matte(_)) && !material.emits();
         let is_same_part = assigned.of_part.iter().eq(self.scene.surfaces.iter().map(|surface| &surface.material));
-        let is_alike = is_same_part && own.iter().zip(&assigned.materials).all(|(own, new)| own == new || (is_matte(own) && is_matte(new)));
-        Ok(is_alike.then(|| ([&assigned.materials[..], &self.model().materials[own.len()..]].concat(), assigned.origins)))
+        let is_alike = is_same_part
+            && own.iter().zip(&assigned.materials).all(|(own, new)| own == new || (is_matte(own) && is_matte(new)));
+        Ok(is_alike
+            .then(|| ([&assigned.materials[..], &self.model().materials[own.len()..]].concat(), assigned.origins)))
     }
 }

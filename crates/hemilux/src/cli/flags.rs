@@ -10,7 +10,11 @@ use crate::{Quality, Study};
 
 /// Daylight and electric light in buildings: the converged answer, from the OBJ file as it was saved.
 #[derive(Parser)]
-#[command(name = "hemilux", version, after_help = "Start with:\n  hemilux check room.obj\n  hemilux solve room.obj\n  hemilux annual room.obj --weather city.epw")]
+#[command(
+    name = "hemilux",
+    version,
+    after_help = "Start with:\n  hemilux check room.obj\n  hemilux solve room.obj\n  hemilux annual room.obj --weather city.epw"
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -223,7 +227,10 @@ fn range(text: &str) -> Result<[f64; 2], String> {
 }
 
 fn shard(text: &str) -> Result<[usize; 2], String> {
-    numbers(&text.replace('/', ",")).ok().filter(|[shard, shards]| (1..=*shards).contains(shard)).ok_or("expected I/N, with I from 1 to N".to_owned())
+    numbers(&text.replace('/', ","))
+        .ok()
+        .filter(|[shard, shards]| (1..=*shards).contains(shard))
+        .ok_or("expected I/N, with I from 1 to N".to_owned())
 }
 
 /// A flag that is given replaces the study's value.
@@ -241,11 +248,14 @@ impl Common {
         set(&mut study.grid.margin, &self.margin);
         set(&mut study.grid.spacing, &self.spacing);
         set(&mut study.standard, &self.standard);
-        (study.model.north, study.quality) = (self.north.unwrap_or(study.model.north), self.quality.unwrap_or(study.quality));
+        (study.model.north, study.quality) =
+            (self.north.unwrap_or(study.model.north), self.quality.unwrap_or(study.quality));
         self.material.iter().for_each(|(pattern, material)| study.override_material(pattern, material.clone()));
         let files = self.sensors.iter().map(|file| SensorSpec { file: Some(file.clone()), ..SensorSpec::default() });
-        let rooms = self.rooms.iter().map(|pattern| SensorSpec { rooms: Some(pattern.clone()), ..SensorSpec::default() });
-        let surfaces = self.surfaces.iter().map(|pattern| SensorSpec { surfaces: Some(pattern.clone()), ..SensorSpec::default() });
+        let rooms =
+            self.rooms.iter().map(|pattern| SensorSpec { rooms: Some(pattern.clone()), ..SensorSpec::default() });
+        let surfaces =
+            self.surfaces.iter().map(|pattern| SensorSpec { surfaces: Some(pattern.clone()), ..SensorSpec::default() });
         let sensors: Vec<SensorSpec> = files.chain(rooms).chain(surfaces).collect();
         if !sensors.is_empty() {
             study.sensors = sensors;
@@ -256,7 +266,11 @@ impl Common {
 impl WeatherFlags {
     pub fn apply(&self, study: &mut Study) {
         if self.weather.is_some() {
-            study.sky = crate::study::SkySpec { weather: self.weather.clone(), ground_reflectance: study.sky.ground_reflectance, ..Default::default() };
+            study.sky = crate::study::SkySpec {
+                weather: self.weather.clone(),
+                ground_reflectance: study.sky.ground_reflectance,
+                ..Default::default()
+            };
         }
         set(&mut study.sky.ground_reflectance, &self.ground_reflectance);
     }
@@ -288,7 +302,8 @@ impl SkyFlags {
 
 impl AnnualFlags {
     pub fn apply(&self, study: &mut Study) {
-        let (annual, exports) = (&mut study.annual, |name: &str| self.export.iter().any(|own| own == name).then_some(true));
+        let (annual, exports) =
+            (&mut study.annual, |name: &str| self.export.iter().any(|own| own == name).then_some(true));
         set(&mut annual.hours, &self.hours);
         set(&mut annual.weekdays_only, &self.weekdays.then_some(true));
         set(&mut annual.schedule, &self.schedule);
@@ -302,7 +317,11 @@ impl AnnualFlags {
 
 /// Flags that place a camera make the only view. The others change each of the study's views.
 pub fn apply_view(flags: &ViewSpec, study: &mut Study) {
-    let places = flags.name.is_some() || flags.projection.is_some() || flags.room.is_some() || flags.eye.or(flags.target).is_some() || flags.azimuth.or(flags.zenith).is_some();
+    let places = flags.name.is_some()
+        || flags.projection.is_some()
+        || flags.room.is_some()
+        || flags.eye.or(flags.target).is_some()
+        || flags.azimuth.or(flags.zenith).is_some();
     if places || study.views.is_empty() {
         study.views = vec![flags.clone()];
     }

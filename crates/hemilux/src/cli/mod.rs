@@ -25,7 +25,10 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         Err(error) => return error.print().map_or(2, |()| error.exit_code() as u8),
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build();
-    match pool.map_err(|error| Error::study(error.to_string(), "lower --threads")).and_then(|pool| pool.install(|| run(&cli))) {
+    match pool
+        .map_err(|error| Error::study(error.to_string(), "lower --threads"))
+        .and_then(|pool| pool.install(|| run(&cli)))
+    {
         Ok((output, code)) => {
             // A reader that has gone away, such as `head`, is no failure of the run.
             std::io::stdout().write_all(output.as_bytes()).ok();
@@ -45,7 +48,9 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
 pub fn plan_batch(words: impl IntoIterator<Item = OsString>) -> Result<(Batch, Vec<usize>, u64)> {
     match Cli::try_parse_from(["hemilux".into(), "batch".into()].into_iter().chain(words)).map(|cli| cli.command) {
         Ok(Command::Batch(flags)) => plan(&flags),
-        other => Err(Error::Job(other.err().map_or(String::new(), |error| error.to_string().trim_start_matches("error: ").to_owned()))),
+        other => Err(Error::Job(
+            other.err().map_or(String::new(), |error| error.to_string().trim_start_matches("error: ").to_owned()),
+        )),
     }
 }
 
@@ -58,7 +63,11 @@ fn plan(flags: &BatchFlags) -> Result<(Batch, Vec<usize>, u64)> {
         flags.annual.apply(study);
         Ok(())
     };
-    let batch = Batch::new(&folder, Job::all(&find_inputs(&flags.common.inputs)?, &flags.sweep, adjust)?, Outputs::named(&flags.only.only)?);
+    let batch = Batch::new(
+        &folder,
+        Job::all(&find_inputs(&flags.common.inputs)?, &flags.sweep, adjust)?,
+        Outputs::named(&flags.only.only)?,
+    );
     let pending = batch.pending(flags.shard);
     Ok((batch, pending, (flags.memory * f64::from(1 << 30)) as u64))
 }
@@ -75,7 +84,11 @@ fn run(cli: &Cli) -> Result<(String, u8)> {
         summary => summary.iter().map(text::summary).chain([text::written(&files, &folder)]).collect(),
     };
     let output = match &cli.command {
-        Command::Solve { common, sky, only } => results(one(common, |study| sky.apply(study), |building| building.solve_to_files(Outputs::named(&only.only)?))?),
+        Command::Solve { common, sky, only } => results(one(
+            common,
+            |study| sky.apply(study),
+            |building| building.solve_to_files(Outputs::named(&only.only)?),
+        )?),
         Command::Annual { common, weather, annual, only } => {
             let adjust = |study: &mut Study| {
                 weather.apply(study);
@@ -92,15 +105,27 @@ fn run(cli: &Cli) -> Result<(String, u8)> {
         }
         Command::Check { common } => {
             let mut report = String::new();
-            let (files, folder) = one(common, |_| {}, |building| {
-                report = if cli.json { json(&building.check()) } else { text::check(building) };
-                building.check_files()
-            })?;
+            let (files, folder) = one(
+                common,
+                |_| {},
+                |building| {
+                    report = if cli.json { json(&building.check()) } else { text::check(building) };
+                    building.check_files()
+                },
+            )?;
             if cli.json { report } else { report + &text::written(&files, &folder) }
         }
         Command::Batch(flags) => return batch(flags, cli.json),
-        Command::Schema { markdown } => if *markdown { Study::reference() } else { Study::json_schema() },
-        Command::Completions { shell } => captured(|text| clap_complete::generate(*shell, &mut Cli::command(), "hemilux", text)),
+        Command::Schema { markdown } => {
+            if *markdown {
+                Study::reference()
+            } else {
+                Study::json_schema()
+            }
+        }
+        Command::Completions { shell } => {
+            captured(|text| clap_complete::generate(*shell, &mut Cli::command(), "hemilux", text))
+        }
         Command::Man => captured(|text| {
             let commands = Cli::command().get_subcommands().cloned().collect::<Vec<_>>();
             clap_mangen::Man::new(Cli::command()).render(text).ok();
@@ -122,11 +147,17 @@ fn captured(write: impl FnOnce(&mut Vec<u8>)) -> String {
 }
 
 /// Loads one study, does some work on it, and writes the files that come of that.
-fn one(common: &Common, adjust: impl FnOnce(&mut Study), work: impl FnOnce(&Arc<Building>) -> Result<Files>) -> Result<(Files, PathBuf)> {
+fn one(
+    common: &Common,
+    adjust: impl FnOnce(&mut Study),
+    work: impl FnOnce(&Arc<Building>) -> Result<Files>,
+) -> Result<(Files, PathBuf)> {
     let mut study = Study::of_inputs(&common.inputs)?;
     common.apply(&mut study);
     adjust(&mut study);
-    let folder = common.out.clone().unwrap_or_else(|| Path::new("hemilux-out").join(slug(&common.inputs[0].file_stem().unwrap_or_default().to_string_lossy())));
+    let folder = common.out.clone().unwrap_or_else(|| {
+        Path::new("hemilux-out").join(slug(&common.inputs[0].file_stem().unwrap_or_default().to_string_lossy()))
+    });
     Files::check_writable(&folder)?;
 
     let progress = Arc::new(Progress::default());
@@ -155,7 +186,8 @@ fn one(common: &Common, adjust: impl FnOnce(&mut Study), work: impl FnOnce(&Arc<
 }
 
 fn bar(steps: usize, template: &str) -> ProgressBar {
-    ProgressBar::new(steps as u64).with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()))
+    ProgressBar::new(steps as u64)
+        .with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
 fn batch(flags: &BatchFlags, as_json: bool) -> Result<(String, u8)> {
@@ -167,7 +199,11 @@ fn batch(flags: &BatchFlags, as_json: bool) -> Result<(String, u8)> {
     bar.finish_and_clear();
     let tally = batch.write_tables()?;
     tally.failed.iter().for_each(|(job, error)| eprintln!("error in {job}: {error}"));
-    let (finished, failed, waiting, table) = (tally.finished, tally.failed.len(), tally.waiting, batch.folder.join("summary.csv"));
-    let words = format!("Ran {jobs} jobs: {finished} are finished, {failed} failed, {waiting} wait for other shards.\nWrote {} and index.html\n", table.display());
+    let (finished, failed, waiting, table) =
+        (tally.finished, tally.failed.len(), tally.waiting, batch.folder.join("summary.csv"));
+    let words = format!(
+        "Ran {jobs} jobs: {finished} are finished, {failed} failed, {waiting} wait for other shards.\nWrote {} and index.html\n",
+        table.display()
+    );
     Ok((if as_json { json(&tally) } else { words }, u8::from(failed > 0)))
 }

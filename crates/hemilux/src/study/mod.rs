@@ -11,9 +11,9 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use file::within;
 pub use lights::{ArraySpec, LightKind, LightSpec};
 pub use values::{Colour, Quality, SkyType, Standard, Units, Up};
-pub(crate) use file::within;
 pub(crate) use views::numbers;
 pub use views::{HighlightModel, ImageFormat, ProjectionKind, ShadingModel, ViewSpec};
 
@@ -194,13 +194,21 @@ impl MaterialSpec {
     /// How many of glass, mirror and diffuse it says that it is.
     pub(crate) fn kinds(&self) -> usize {
         let is_diffuse = self.reflectance.is_some() || self.diffuse_transmittance.is_some();
-        [self.transmittance.is_some(), self.mirror.is_some(), is_diffuse].into_iter().filter(|&is_given| is_given).count()
+        [self.transmittance.is_some(), self.mirror.is_some(), is_diffuse]
+            .into_iter()
+            .filter(|&is_given| is_given)
+            .count()
     }
 
     /// A later kind of material replaces an earlier one. Its other keys add to them.
     pub(crate) fn then(self, later: &Self) -> Self {
         let kind = if later.kinds() == 0 { &self } else { later };
-        Self { dirt: later.dirt.or(self.dirt), frame: later.frame.or(self.frame), emission: later.emission.or(self.emission), ..kind.clone() }
+        Self {
+            dirt: later.dirt.or(self.dirt),
+            frame: later.frame.or(self.frame),
+            emission: later.emission.or(self.emission),
+            ..kind.clone()
+        }
     }
 }
 
@@ -212,9 +220,15 @@ impl Study {
 
     /// The study in one `.json` file, or else the default study of some OBJ files.
     pub fn of_inputs(inputs: &[PathBuf]) -> crate::Result<Self> {
-        match inputs.iter().find(|input| input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))) {
+        match inputs
+            .iter()
+            .find(|input| input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")))
+        {
             Some(file) if inputs.len() == 1 => Self::read(file),
-            Some(file) => Err(crate::Error::study(format!("{} is a study, and cannot be one of several models", file.display()), "run it alone, or with `hemilux batch`")),
+            Some(file) => Err(crate::Error::study(
+                format!("{} is a study, and cannot be one of several models", file.display()),
+                "run it alone, or with `hemilux batch`",
+            )),
             None => Ok(Self { model: ModelSpec { files: inputs.to_vec(), ..ModelSpec::default() }, ..Self::default() }),
         }
     }

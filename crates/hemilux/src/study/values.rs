@@ -59,7 +59,8 @@ pub enum Standard {
 pub struct Units(pub f64);
 
 impl Units {
-    pub(crate) const NAMED: [(&str, f64); 5] = [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("ft", 0.3048), ("in", 0.0254)];
+    pub(crate) const NAMED: [(&str, f64); 5] =
+        [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("ft", 0.3048), ("in", 0.0254)];
 
     fn name(self) -> Option<&'static str> {
         Self::NAMED.iter().find(|named| named.1 == self.0).map(|named| named.0)
@@ -176,8 +177,17 @@ impl FromStr for MaterialSpec {
     type Err = String;
     fn from_str(text: &str) -> Result<Self, String> {
         let (kind, values) = text.split_once(':').unwrap_or(if text == "glass" { (text, "0.65") } else { ("", text) });
-        let wrong = || format!("{text:?} is not a reflectance such as 0.5 or 0.6,0.3,0.2, nor glass:0.65, mirror:0.9, diffuse:0.4 or emit:3000");
-        let colour = match values.split(',').map(|value| value.trim().parse()).collect::<Result<Vec<f64>, _>>().map_err(|_| wrong())?[..] {
+        let wrong = || {
+            format!(
+                "{text:?} is not a reflectance such as 0.5 or 0.6,0.3,0.2, nor glass:0.65, mirror:0.9, diffuse:0.4 or emit:3000"
+            )
+        };
+        let colour = match values
+            .split(',')
+            .map(|value| value.trim().parse())
+            .collect::<Result<Vec<f64>, _>>()
+            .map_err(|_| wrong())?[..]
+        {
             [value] => Colour::Grey(value),
             [r, g, b] => Colour::Rgb([r, g, b]),
             _ => return Err(wrong()),

@@ -105,16 +105,29 @@ pub struct EnergyBalance {
 impl std::ops::Add for EnergyBalance {
     type Output = Self;
     fn add(self, other: Self) -> Self {
-        Self { entering_lm: self.entering_lm + other.entering_lm, absorbed_lm: self.absorbed_lm + other.absorbed_lm, escaped_lm: self.escaped_lm + other.escaped_lm }
+        Self {
+            entering_lm: self.entering_lm + other.entering_lm,
+            absorbed_lm: self.absorbed_lm + other.absorbed_lm,
+            escaped_lm: self.escaped_lm + other.escaped_lm,
+        }
     }
 }
 
 impl Lit {
     /// Solves for a sky and the stage's emitters, given the sun on each patch. Light held already is the first guess.
-    pub fn solve(&mut self, stage: Stage, network: &Network, sky: &[f32], sun: &[Rgb], albedo: &[Rgb], tolerance: f32) -> Result<()> {
+    pub fn solve(
+        &mut self,
+        stage: Stage,
+        network: &Network,
+        sky: &[f32],
+        sun: &[Rgb],
+        albedo: &[Rgb],
+        tolerance: f32,
+    ) -> Result<()> {
         let filters: Vec<Lanes> = stage.optics.filters().iter().copied().map(lanes).collect();
         let exitance: Vec<Rgb> = sky.iter().map(|&exitance| Rgb::grey(exitance)).chain(stage.glow()).collect();
-        self.sources = filters.iter().flat_map(|&filter| exitance.iter().map(move |&value| lanes(value * rgb(filter)))).collect();
+        self.sources =
+            filters.iter().flat_map(|&filter| exitance.iter().map(move |&value| lanes(value * rgb(filter)))).collect();
         self.direct = network.states.iter().zip(sun).map(|(state, &sun)| lanes(sun + state.direct.electric)).collect();
         network.add_from_sources(&self.sources, &mut self.direct);
 
@@ -129,7 +142,14 @@ impl Lit {
     /// Solves for the light that the network is planned for.
     pub(super) fn solve_planned(&mut self, stage: Stage, network: &Network, tolerance: f32) -> Result<()> {
         let sun: Vec<Rgb> = network.states.iter().map(|state| state.direct.sun).collect();
-        self.solve(stage, network, &network.sources.sky, &sun, &network.albedo(&stage.optics.model.materials), tolerance)
+        self.solve(
+            stage,
+            network,
+            &network.sources.sky,
+            &sun,
+            &network.albedo(&stage.optics.model.materials),
+            tolerance,
+        )
     }
 
     /// Gives each new patch the light of the patch that it came from.
@@ -143,7 +163,8 @@ impl Lit {
 
     /// The illuminance that each row gathers.
     pub fn gathered_by(&self, rows: &Rows) -> Vec<Rgb> {
-        let (from_sources, reflected) = (multiply(&rows.sources, &self.sources), multiply(&rows.patches, &self.radiosity));
+        let (from_sources, reflected) =
+            (multiply(&rows.sources, &self.sources), multiply(&rows.patches, &self.radiosity));
         from_sources.into_iter().zip(reflected).map(|(direct, reflected)| rgb(direct) + rgb(reflected)).collect()
     }
 
@@ -155,13 +176,16 @@ impl Lit {
         let shares = |block: &super::network::Block| {
             let rows = block.rows.sources.outer_iterator().zip(block.rows.patches.outer_iterator());
             let of_row = |(sources, patches): (sprs::CsVecViewI<f32, u32>, sprs::CsVecViewI<f32, u32>)| {
-                let to_sky = sources.indices().iter().zip(sources.data()).filter(|entry| is_sky(entry.0)).map(|entry| entry.1);
+                let to_sky =
+                    sources.indices().iter().zip(sources.data()).filter(|entry| is_sky(entry.0)).map(|entry| entry.1);
                 [to_sky.sum::<f32>(), patches.data().iter().sum()]
             };
             rows.map(of_row).collect::<Vec<_>>()
         };
         let shares: Vec<Vec<[f32; 2]>> = network.blocks.par_iter().map(shares).collect();
-        for (&patch, [to_sky, to_patches]) in network.blocks.iter().flat_map(|block| &block.patches).zip(shares.concat()) {
+        for (&patch, [to_sky, to_patches]) in
+            network.blocks.iter().flat_map(|block| &block.patches).zip(shares.concat())
+        {
             let (patch, lumens) = (patch as usize, |lux: Rgb| f64::from(lux.luminance() * areas_m2[patch as usize]));
             let (arriving, leaving) = (lumens(self.on_patch(patch)), lumens(self.on_patch(patch) * albedo[patch]));
             balance.entering_lm += lumens(rgb(self.direct[patch]));

@@ -102,8 +102,20 @@ impl Transport {
         let dark_lux = (DARK * (sources.global_lux + stage.emitters.lumens() as f32 / 1e4)).max(1e-9);
         let network = Network::new(stage, sources);
         let (lit, batch_count) = (Lit::default(), sensors.len().div_ceil(BATCH));
-        let mut transport =
-            Self { network, lit, change: 0.0, patch_error: 0.0, accuracy, dim_lux: 0.0, dark_lux, groups, sighting_odds: 0.0, batch_count, next_batch: 0, gathered: None };
+        let mut transport = Self {
+            network,
+            lit,
+            change: 0.0,
+            patch_error: 0.0,
+            accuracy,
+            dim_lux: 0.0,
+            dark_lux,
+            groups,
+            sighting_odds: 0.0,
+            batch_count,
+            next_batch: 0,
+            gathered: None,
+        };
 
         let mut density = GROWTH.powi(-EARLY_ROUNDS);
         while density < 0.99 {
@@ -113,7 +125,11 @@ impl Transport {
         for extra in 0..=MOST_EXTRA_ROUNDS {
             transport.survey(stage, density)?;
             transport.network.is_surveying = false;
-            transport.sighting_odds = if accuracy.is_promised && transport.network.has_direct_light(stage) { LAST_SIGHTING_ODDS } else { 0.0 };
+            transport.sighting_odds = if accuracy.is_promised && transport.network.has_direct_light(stage) {
+                LAST_SIGHTING_ODDS
+            } else {
+                0.0
+            };
             transport.network.draw_patches(stage, transport.sighting_odds)?;
             transport.gather_first_batch(stage)?;
             if transport.is_good_enough() || !accuracy.is_promised || extra == MOST_EXTRA_ROUNDS {
@@ -134,7 +150,8 @@ impl Transport {
 
     /// A copy for other sensors, if the patches prove good enough for them.
     pub fn moved_to(&self, stage: Stage, sensors: &[Viewpoint]) -> Result<Option<Self>> {
-        let mut moved = Self { network: self.network.clone(), lit: self.lit.clone(), groups: Vec::new(), gathered: None, ..*self };
+        let mut moved =
+            Self { network: self.network.clone(), lit: self.lit.clone(), groups: Vec::new(), gathered: None, ..*self };
         moved.move_to(stage, sensors)?;
         Ok(moved.is_good_enough().then_some(moved))
     }

@@ -92,7 +92,19 @@ impl Network {
         let patches = Patches::new(&stage.optics.model);
         let states = vec![State::default(); patches.count()];
         let (blocks, viewpoints, guides, findings) = Default::default();
-        Self { patches, blocks, sources, states, viewpoints, guides, findings, round: 0, is_surveying: true, newcomer_tiles: 0.0, areas_m2: OnceLock::new() }
+        Self {
+            patches,
+            blocks,
+            sources,
+            states,
+            viewpoints,
+            guides,
+            findings,
+            round: 0,
+            is_surveying: true,
+            newcomer_tiles: 0.0,
+            areas_m2: OnceLock::new(),
+        }
     }
 
     /// The diffuse albedo of each patch, from that of each material.
@@ -102,12 +114,16 @@ impl Network {
     }
 
     pub fn solver_blocks(&self) -> Vec<solver::Block<'_>> {
-        self.blocks.iter().map(|block| solver::Block { form_factors: &block.rows.patches, patches: &block.patches }).collect()
+        self.blocks
+            .iter()
+            .map(|block| solver::Block { form_factors: &block.rows.patches, patches: &block.patches })
+            .collect()
     }
 
     /// Adds what each patch gathers straight from these source columns.
     pub fn add_from_sources<const K: usize>(&self, sources: &[[f32; K]], direct: &mut [[f32; K]]) {
-        let gathered: Vec<_> = self.blocks.par_iter().map(|block| solver::multiply(&block.rows.sources, sources)).collect();
+        let gathered: Vec<_> =
+            self.blocks.par_iter().map(|block| solver::multiply(&block.rows.sources, sources)).collect();
         for (&patch, lux) in self.blocks.iter().flat_map(|block| &block.patches).zip(gathered.iter().flatten()) {
             direct[patch as usize].iter_mut().zip(lux).for_each(|(sum, lux)| *sum += lux);
         }
@@ -122,7 +138,9 @@ impl Network {
         let mean = |shadows: &mut Shadows, state: &State| {
             let (viewpoints, mut sum) = (&self.viewpoints[state.viewpoints.clone()], Rgb::BLACK);
             for sun in suns {
-                shadows.beam_on(viewpoints, sun.toward, |number, arrival| sum += arrival.lux * (sun.lux * viewpoints[number].weight));
+                shadows.beam_on(viewpoints, sun.toward, |number, arrival| {
+                    sum += arrival.lux * (sun.lux * viewpoints[number].weight)
+                });
             }
             sum * viewpoints.iter().map(|viewpoint| viewpoint.weight).sum::<f32>().max(f32::MIN_POSITIVE).recip()
         };
@@ -170,7 +188,11 @@ impl Network {
                 }
                 stage.progress.advance(1).map(|()| gatherer.take())
             };
-            let drawn: Vec<Gathered> = tasks.par_iter().with_max_len(4).map_init(|| surroundings.gatherer(self.is_surveying), draw).collect::<Result<_>>()?;
+            let drawn: Vec<Gathered> = tasks
+                .par_iter()
+                .with_max_len(4)
+                .map_init(|| surroundings.gatherer(self.is_surveying), draw)
+                .collect::<Result<_>>()?;
 
             let mut discoveries = Vec::new();
             for (task, gathered) in tasks.into_iter().zip(drawn) {
@@ -192,7 +214,8 @@ impl Network {
             guide,
             tiles: state.tiles,
             // A patch that hardly matters has more tiles than it deserves, and need not report from all of them.
-            sighting_odds: sighting_odds * (state.tiles / if state.tiles < 4.0 { 1.0 } else { LEAST_TILES }).clamp(0.1, 1.0),
+            sighting_odds: sighting_odds
+                * (state.tiles / if state.tiles < 4.0 { 1.0 } else { LEAST_TILES }).clamp(0.1, 1.0),
             seed: seed([1, self.round, patch]),
         }
     }
@@ -200,7 +223,10 @@ impl Network {
     /// Gives newly seen patches the points that they were seen at, and returns their numbers.
     fn adopt(&mut self, stage: Stage, mut discoveries: Vec<Sighting>) -> Vec<u32> {
         discoveries.par_sort_by_key(|discovery| discovery.patch);
-        let mut samples: Vec<Sample> = discoveries.iter().map(|discovery| Sample { viewpoint: discovery.viewpoint, ..Sample::default() }).collect();
+        let mut samples: Vec<Sample> = discoveries
+            .iter()
+            .map(|discovery| Sample { viewpoint: discovery.viewpoint, ..Sample::default() })
+            .collect();
         self.light_samples(stage, &mut samples);
         let (mut rest, mut newcomers) = (&samples[..], Vec::new());
         for seen in discoveries.chunk_by(|a, b| a.patch == b.patch) {
@@ -228,7 +254,8 @@ impl Network {
         for (block, findings) in self.blocks.iter().zip(&self.findings) {
             let mut start = 0;
             for (&patch, reading) in block.patches.iter().zip(&findings.readings) {
-                let sightings = &findings.sightings[std::mem::replace(&mut start, reading.sightings_end)..reading.sightings_end];
+                let sightings =
+                    &findings.sightings[std::mem::replace(&mut start, reading.sightings_end)..reading.sightings_end];
                 runs.extend(Some((sightings, of_patch(patch as usize))).filter(|run| run.1 > 1e-25));
             }
         }
@@ -242,11 +269,18 @@ impl Network {
         let runs = [self.sightings(|patch| self.states[patch].importance), from_sensors].concat();
         // For each patch: how many sightings, their weight, and their weighted light.
         let sum_part = |part: usize| {
-            let (mut sums, mut shadows) = (vec![(0.0, 0.0, Direct::default()); self.states.len()], Shadows::new(stage.optics));
+            let (mut sums, mut shadows) =
+                (vec![(0.0, 0.0, Direct::default()); self.states.len()], Shadows::new(stage.optics));
             for (number, runs) in runs.chunks(16).enumerate().skip(part).step_by(PARTS) {
-                let seen = || runs.iter().flat_map(|(sightings, importance)| sightings.iter().map(move |sighting| (sighting, importance)));
+                let seen = || {
+                    runs.iter().flat_map(|(sightings, importance)| {
+                        sightings.iter().map(move |sighting| (sighting, importance))
+                    })
+                };
                 let viewpoints: Vec<Viewpoint> = seen().map(|(sighting, _)| sighting.viewpoint).collect();
-                for ((sighting, importance), direct) in seen().zip(self.direct_light(stage, &mut shadows, &viewpoints, seed([8, self.round, number]))) {
+                for ((sighting, importance), direct) in
+                    seen().zip(self.direct_light(stage, &mut shadows, &viewpoints, seed([8, self.round, number])))
+                {
                     let (sum, weight) = (&mut sums[sighting.patch as usize], sighting.viewpoint.weight * importance);
                     *sum = (sum.0 + 1.0, sum.1 + weight, sum.2.plus(direct, weight));
                 }
@@ -255,10 +289,14 @@ impl Network {
         };
         let parts: Vec<_> = (0..PARTS).into_par_iter().with_max_len(1).map(sum_part).collect();
         for (patch, state) in self.states.iter_mut().enumerate() {
-            let (count, weight, light) = parts.iter().map(|sums| sums[patch]).fold((0.0, 0.0, Direct::default()), |a, b| (a.0 + b.0, a.1 + b.1, a.2.plus(b.2, 1.0)));
+            let (count, weight, light) = parts
+                .iter()
+                .map(|sums| sums[patch])
+                .fold((0.0, 0.0, Direct::default()), |a, b| (a.0 + b.0, a.1 + b.1, a.2.plus(b.2, 1.0)));
             // What was known counts as one more sighting, which steadies the patches that have few.
             let known = 1.0 / (count + 1.0_f32);
-            state.direct = Direct::default().plus(state.direct, known).plus(light, (1.0 - known) / weight.max(f32::MIN_POSITIVE));
+            state.direct =
+                Direct::default().plus(state.direct, known).plus(light, (1.0 - known) / weight.max(f32::MIN_POSITIVE));
         }
         self.findings.clear();
     }
@@ -269,9 +307,15 @@ impl Network {
 
     /// From one ray to each sun and one to the emitters.
     fn direct_light(&self, stage: Stage, shadows: &mut Shadows, viewpoints: &[Viewpoint], seed: u64) -> Vec<Direct> {
-        let mut direct: Vec<Direct> = stage.emitters.light(shadows, viewpoints, 1, seed).into_iter().map(|electric| Direct { sun: Rgb::BLACK, electric }).collect();
+        let mut direct: Vec<Direct> = stage
+            .emitters
+            .light(shadows, viewpoints, 1, seed)
+            .into_iter()
+            .map(|electric| Direct { sun: Rgb::BLACK, electric })
+            .collect();
         for sun in &self.sources.suns {
-            shadows.beam_on(viewpoints, sun.toward, |viewpoint, arrival| direct[viewpoint].sun += arrival.lux * sun.lux);
+            shadows
+                .beam_on(viewpoints, sun.toward, |viewpoint, arrival| direct[viewpoint].sun += arrival.lux * sun.lux);
         }
         direct
     }
@@ -283,7 +327,8 @@ impl Network {
         }
         let light = |shadows: &mut Shadows, (number, samples): (usize, &mut [Sample])| {
             let viewpoints: Vec<Viewpoint> = samples.iter().map(|sample| sample.viewpoint).collect();
-            let direct = self.direct_light(stage, shadows, &viewpoints, seed([2, self.round, self.viewpoints.len() + number]));
+            let direct =
+                self.direct_light(stage, shadows, &viewpoints, seed([2, self.round, self.viewpoints.len() + number]));
             samples.iter_mut().zip(direct).for_each(|(sample, direct)| sample.direct = direct);
         };
         samples.par_chunks_mut(1024).enumerate().for_each_init(|| Shadows::new(stage.optics), light);
@@ -293,5 +338,10 @@ impl Network {
 /// The sum of the samples' weights, and the mean of their direct light.
 pub(super) fn weighted_mean(samples: &[Sample]) -> (f32, Direct) {
     let weight: f32 = samples.iter().map(|sample| sample.viewpoint.weight).sum();
-    (weight, samples.iter().fold(Direct::default(), |mean, sample| mean.plus(sample.direct, sample.viewpoint.weight / weight)))
+    (
+        weight,
+        samples
+            .iter()
+            .fold(Direct::default(), |mean, sample| mean.plus(sample.direct, sample.viewpoint.weight / weight)),
+    )
 }

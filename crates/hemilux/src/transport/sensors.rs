@@ -49,7 +49,10 @@ impl Group {
 pub(super) fn group(stage: Stage, sources: &Sources, sensors: &[Viewpoint], accuracy: Accuracy) -> Vec<Group> {
     let key = |&sensor: &u32| {
         let Viewpoint { position, normal, .. } = sensors[sensor as usize];
-        (<[i32; 3]>::from(position.map(|c| (c / GROUP_M).floor() as i32)), <[i8; 3]>::from(normal.map(|c| (1.4 * c).round() as i8)))
+        (
+            <[i32; 3]>::from(position.map(|c| (c / GROUP_M).floor() as i32)),
+            <[i8; 3]>::from(normal.map(|c| (1.4 * c).round() as i8)),
+        )
     };
     let mut order: Vec<u32> = (0..sensors.len() as u32).collect();
     order.par_sort_by_cached_key(key);
@@ -57,11 +60,23 @@ pub(super) fn group(stage: Stage, sources: &Sources, sensors: &[Viewpoint], accu
     let groups_in = |shadows: &mut Shadows, cell: &&[u32]| {
         let to_group = |members: Vec<u32>| {
             let viewpoints: Vec<Viewpoint> = members.iter().map(|&sensor| sensors[sensor as usize]).collect();
-            let (electric, direct_noise_lux) = electric_light(stage, shadows, &viewpoints, accuracy, members[0] as usize);
+            let (electric, direct_noise_lux) =
+                electric_light(stage, shadows, &viewpoints, accuracy, members[0] as usize);
             let lux = |(viewpoint, electric)| Direct { sun: sources.sun_at(shadows, viewpoint), electric };
             let direct: Vec<Direct> = viewpoints.iter().zip(electric).map(lux).collect();
             let least_direct_lux = direct.iter().map(|lux| lux.total().luminance()).fold(f32::MAX, f32::min);
-            Group { sensors: members, viewpoints, direct, direct_noise_lux, least_direct_lux, lux: 0.0, emphasis: 1.0, scouted_tiles: 0.0, scouted_noise_lux: 0.0, guide: None }
+            Group {
+                sensors: members,
+                viewpoints,
+                direct,
+                direct_noise_lux,
+                least_direct_lux,
+                lux: 0.0,
+                emphasis: 1.0,
+                scouted_tiles: 0.0,
+                scouted_noise_lux: 0.0,
+                guide: None,
+            }
         };
         in_sight_of_each_other(stage, sensors, cell).into_iter().map(to_group).collect::<Vec<_>>()
     };
@@ -69,15 +84,26 @@ pub(super) fn group(stage: Stage, sources: &Sources, sensors: &[Viewpoint], accu
 }
 
 /// The emitters' light at some neighbouring sensors, and its rms noise. Rays are added until that is small enough.
-fn electric_light(stage: Stage, shadows: &mut Shadows, viewpoints: &[Viewpoint], accuracy: Accuracy, name: usize) -> (Vec<Rgb>, f32) {
+fn electric_light(
+    stage: Stage,
+    shadows: &mut Shadows,
+    viewpoints: &[Viewpoint],
+    accuracy: Accuracy,
+    name: usize,
+) -> (Vec<Rgb>, f32) {
     let goal = accuracy.sensors;
     let mut rays = if accuracy.is_promised { (0.5 / goal) as usize } else { 2 };
     loop {
-        let [first, second] = [0, 1].map(|half| stage.emitters.light(shadows, viewpoints, rays, seed([5, rays + half, name])));
+        let [first, second] =
+            [0, 1].map(|half| stage.emitters.light(shadows, viewpoints, rays, seed([5, rays + half, name])));
         let lux: Vec<Rgb> = first.iter().zip(&second).map(|(&first, &second)| (first + second) * 0.5).collect();
         let mean = |values: &mut dyn Iterator<Item = f32>| values.sum::<f32>() / lux.len() as f32;
-        let noise_lux = mean(&mut lux.iter().zip(first).map(|(both, one)| (both.luminance() - one.luminance()).powi(2))).sqrt();
-        if noise_lux <= 0.6 * goal * mean(&mut lux.iter().map(|lux| lux.luminance())) || rays as f32 > 30.0 / goal || !accuracy.is_promised {
+        let noise_lux =
+            mean(&mut lux.iter().zip(first).map(|(both, one)| (both.luminance() - one.luminance()).powi(2))).sqrt();
+        if noise_lux <= 0.6 * goal * mean(&mut lux.iter().map(|lux| lux.luminance()))
+            || rays as f32 > 30.0 / goal
+            || !accuracy.is_promised
+        {
             return (lux, noise_lux);
         }
         rays *= 4;
@@ -87,7 +113,9 @@ fn electric_light(stage: Stage, shadows: &mut Shadows, viewpoints: &[Viewpoint],
 /// Parts sensors that a wall stands between, so that a dim room is not judged by the bright one next door.
 fn in_sight_of_each_other(stage: Stage, sensors: &[Viewpoint], cell: &[u32]) -> Vec<Vec<u32>> {
     const MOST_PARTS: usize = 6;
-    let eye = |sensor: u32| -> Vector3<f64> { (sensors[sensor as usize].position + sensors[sensor as usize].normal * 0.01).cast() };
+    let eye = |sensor: u32| -> Vector3<f64> {
+        (sensors[sensor as usize].position + sensors[sensor as usize].normal * 0.01).cast()
+    };
     let (mut parts, mut rest) = (Vec::new(), cell.to_vec());
     while rest.len() > 1 && parts.len() + 1 < MOST_PARTS {
         let leader = rest[rest.len() / 2];
@@ -123,7 +151,9 @@ impl Batch {
     pub fn gathered(&self, lit: &Lit) -> impl Iterator<Item = (usize, Rgb, Direct)> + use<'_> {
         let gathered: Vec<Vec<Rgb>> = self.parts.par_iter().map(|part| lit.gathered_by(&part.rows)).collect();
         let sensors = self.parts.iter().flat_map(|part| part.sensors.iter().zip(&part.direct));
-        sensors.zip(gathered.into_iter().flatten()).map(|((&sensor, &direct), gathered)| (sensor as usize, gathered, direct))
+        sensors
+            .zip(gathered.into_iter().flatten())
+            .map(|((&sensor, &direct), gathered)| (sensor as usize, gathered, direct))
     }
 
     /// The rms change of the sensors' values from what the last round expected, as a share.
@@ -132,12 +162,15 @@ impl Batch {
         let change = |((_, gathered, direct), expected): ((usize, Rgb, Direct), &formfactor::Reading)| {
             (gathered.luminance() - expected.lux) / (gathered + direct.total()).luminance().max(dim_lux)
         };
-        (self.gathered(lit).zip(expected).map(change).map(|change| (change * change).min(most * most)).sum::<f32>() / self.len() as f32).sqrt()
+        (self.gathered(lit).zip(expected).map(change).map(|change| (change * change).min(most * most)).sum::<f32>()
+            / self.len() as f32)
+            .sqrt()
     }
 
     pub(super) fn squared_noise(&self, dim_lux: f32) -> f64 {
         let sensors = self.parts.iter().flat_map(|part| part.readings.iter().zip(&part.direct));
-        let noise = sensors.map(|(reading, direct)| reading.noise_lux / (reading.lux + direct.total().luminance()).max(dim_lux));
+        let noise = sensors
+            .map(|(reading, direct)| reading.noise_lux / (reading.lux + direct.total().luminance()).max(dim_lux));
         noise.map(|noise| f64::from(LIKELY_NOISE * noise).powi(2)).sum()
     }
 }
@@ -146,7 +179,10 @@ impl Transport {
     /// Draws one batch, which has sensors from all over the model, and lights the network.
     pub(super) fn gather_batch(&mut self, stage: Stage, batch: usize) -> Result<Batch> {
         stage.progress.begin("sensors")?;
-        let tasks = self.groups.iter().flat_map(|group| (0..group.sensors.len()).step_by(SENSORS_PER_TASK).map(move |first| (group, first)));
+        let tasks = self
+            .groups
+            .iter()
+            .flat_map(|group| (0..group.sensors.len()).step_by(SENSORS_PER_TASK).map(move |first| (group, first)));
         let tasks: Vec<(&Group, usize)> = tasks.skip(batch).step_by(self.batch_count).collect();
         let surroundings = self.network.surroundings(stage);
         let least_tiles = self.least_tiles();
@@ -154,21 +190,37 @@ impl Transport {
         let draw = |gatherer: &mut Gatherer, &(group, first): &(&Group, usize)| {
             let members = first..group.sensors.len().min(first + SENSORS_PER_TASK);
             let mut gathered = self.draw_sensors(gatherer, group, members.clone(), least_tiles);
-            gathered.readings.iter_mut().for_each(|reading| reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux));
+            gathered
+                .readings
+                .iter_mut()
+                .for_each(|reading| reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux));
             // Each group counts alike, as its scout did, and this batch stands for all.
-            let importance = self.batch_count as f32 / (group.lux.max(self.dim_lux) * (self.groups.len() * group.sensors.len()) as f32);
+            let importance = self.batch_count as f32
+                / (group.lux.max(self.dim_lux) * (self.groups.len() * group.sensors.len()) as f32);
             let discoveries: Vec<_> = gathered.weighted_discoveries(|_| importance).collect();
             let (sensors, direct) = (group.sensors[members.clone()].to_vec(), group.direct[members].to_vec());
-            stage.progress.advance(1).map(|()| (Part { sensors, rows: gathered.rows, direct, readings: gathered.readings }, (discoveries, (gathered.sightings, importance))))
+            stage.progress.advance(1).map(|()| {
+                (
+                    Part { sensors, rows: gathered.rows, direct, readings: gathered.readings },
+                    (discoveries, (gathered.sightings, importance)),
+                )
+            })
         };
-        let drawn = tasks.par_iter().with_max_len(4).map_init(|| surroundings.gatherer(false), draw).collect::<Result<Vec<_>>>()?;
+        let drawn = tasks
+            .par_iter()
+            .with_max_len(4)
+            .map_init(|| surroundings.gatherer(false), draw)
+            .collect::<Result<Vec<_>>>()?;
         let (parts, (discoveries, sightings)): (Vec<Part>, (Vec<_>, Vec<_>)) = drawn.into_iter().unzip();
 
         stage.progress.begin("solving")?;
         self.network.newcomer_tiles = 0.0;
         self.network.welcome(stage, discoveries.concat(), 0.0)?;
         if std::mem::take(&mut self.sighting_odds) > 0.0 {
-            self.network.sharpen_direct_light(stage, sightings.iter().map(|(sightings, importance)| (&sightings[..], *importance)).collect());
+            self.network.sharpen_direct_light(
+                stage,
+                sightings.iter().map(|(sightings, importance)| (&sightings[..], *importance)).collect(),
+            );
         }
         if batch == 0 {
             // The survey's coarse patches leave traces in the first guess, even of light in a sealed room.
@@ -188,11 +240,18 @@ impl Transport {
         let patch_tiles: f32 = self.network.states.iter().map(|state| state.tiles).sum();
         let sensors: usize = self.groups.iter().map(|group| group.sensors.len()).sum();
         let trusted = (LEAST_ROUGHNESS / self.accuracy.sensors).powf(NOISE_EXPONENT.recip());
-        if self.accuracy.is_promised { trusted.max(LEAST_SHARE * patch_tiles / sensors as f32) } else { 0.0 }.max(LEAST_TILES)
+        if self.accuracy.is_promised { trusted.max(LEAST_SHARE * patch_tiles / sensors as f32) } else { 0.0 }
+            .max(LEAST_TILES)
     }
 
     /// Each sensor's tiles follow from the noise of those before it, never from its own, which would bias it.
-    fn draw_sensors(&self, gatherer: &mut Gatherer, group: &Group, members: std::ops::Range<usize>, least_tiles: f32) -> Gathered {
+    fn draw_sensors(
+        &self,
+        gatherer: &mut Gatherer,
+        group: &Group,
+        members: std::ops::Range<usize>,
+        least_tiles: f32,
+    ) -> Gathered {
         let goal = self.accuracy.sensors;
         let most_tiles = MOST_TILES[usize::from(self.accuracy.is_promised)] / (goal * goal);
         // The relative variance that one tile would give, as a running mean.
@@ -201,9 +260,19 @@ impl Transport {
         for attempt in 0.. {
             let (mut sum, mut variance) = (expected, 0.0);
             for (drawn, member) in members.clone().enumerate() {
-                let tiles = (sum / (drawn + 1) as f32 / (goal * goal)).powf(0.5 / NOISE_EXPONENT).min(most_tiles).max(least_tiles);
-                let (viewpoints, seed) = (&group.viewpoints[member..=member], seed([6, attempt, group.sensors[member] as usize]));
-                let reading = gatherer.draw(&Hemicube { viewpoints, guide: group.guide(), tiles, sighting_odds: self.sighting_odds, seed });
+                let tiles = (sum / (drawn + 1) as f32 / (goal * goal))
+                    .powf(0.5 / NOISE_EXPONENT)
+                    .min(most_tiles)
+                    .max(least_tiles);
+                let (viewpoints, seed) =
+                    (&group.viewpoints[member..=member], seed([6, attempt, group.sensors[member] as usize]));
+                let reading = gatherer.draw(&Hemicube {
+                    viewpoints,
+                    guide: group.guide(),
+                    tiles,
+                    sighting_odds: self.sighting_odds,
+                    seed,
+                });
                 let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(self.dim_lux);
                 (sum, variance) = (sum + roughness(noise, tiles), variance + noise * noise / members.len() as f32);
             }

@@ -24,7 +24,9 @@ const SCOUTS_SHARE: f32 = 0.5;
 /// Times the noise that is aimed at: the least tiles of a scout whose guide the sensors use.
 const GUIDING_TILES: f32 = 2.0;
 /// Light that has bounced more often than this is smooth, and asks for no more tiles.
-const MOST_BOUNCES: f32 = 2.5;
+const ROUGH_BOUNCES: f32 = 2.5;
+/// More only seem to be needed, where a room is far darker than it was guessed to be.
+const MOST_BOUNCES: f32 = 20.0;
 /// The survey's solutions only steer.
 const TOLERANCE: f32 = 0.1;
 
@@ -39,7 +41,8 @@ impl Transport {
         stage.progress.begin("surveying")?;
         let is_first = self.network.round == 0;
         self.network.is_surveying = true;
-        self.network.newcomer_tiles = if is_first { FIRST_TILES.max(LEAST_TILES * self.groups.len() as f32) } else { 0.0 };
+        self.network.newcomer_tiles =
+            if is_first { FIRST_TILES.max(LEAST_TILES * self.groups.len() as f32) } else { 0.0 };
         self.network.draw_patches(stage, 1.0)?;
         let scouted = self.scout(stage, density, 1.0)?;
 
@@ -47,7 +50,8 @@ impl Transport {
         self.lit.solve_planned(stage, &self.network, TOLERANCE)?;
         let scout_weights = self.weigh_scouts(&scouted, &albedo);
         let luminous_albedo: Vec<f32> = albedo.iter().map(|albedo| albedo.luminance()).collect();
-        let measured: Vec<_> = scouted.iter().zip(&scout_weights).map(|(scout, &weight)| (&scout.rows.patches, weight)).collect();
+        let measured: Vec<_> =
+            scouted.iter().zip(&scout_weights).map(|(scout, &weight)| (&scout.rows.patches, weight)).collect();
         let importance = solver::importance(&self.network.solver_blocks(), &luminous_albedo, &measured);
 
         let (mut samples, ends) = self.sorted_sightings(&scouted, &scout_weights, &importance);
@@ -69,18 +73,26 @@ impl Transport {
     /// Draws one hemicube for each group of sensors, spread over its members.
     fn scout(&mut self, stage: Stage, density: f32, sighting_odds: f32) -> Result<Vec<Gathered>> {
         // The first bounce carries the most light, so the scouts keep pace with the patches that they see.
-        let patch_tiles: f32 = if sighting_odds > 0.0 { self.network.states.iter().map(|state| state.tiles).sum() } else { 0.0 };
+        let patch_tiles: f32 =
+            if sighting_odds > 0.0 { self.network.states.iter().map(|state| state.tiles).sum() } else { 0.0 };
         let share = (SCOUTS_SHARE * patch_tiles).max(FIRST_TILES) / self.groups.len() as f32;
         // The last of them guides the sensors, and must not miss a small window.
-        let tiles = if density > 0.99 && self.accuracy.is_promised { share.max(GUIDING_TILES / self.accuracy.sensors) } else { share.max(if density > 0.99 { 4.0 } else { 1.0 } * LEAST_TILES) };
+        let tiles = if density > 0.99 && self.accuracy.is_promised {
+            share.max(GUIDING_TILES / self.accuracy.sensors)
+        } else {
+            share.max(if density > 0.99 { 4.0 } else { 1.0 } * LEAST_TILES)
+        };
         let (surroundings, round) = (self.network.surroundings(stage), self.network.round);
         let draw = |gatherer: &mut formfactor::Gatherer, (number, group): (usize, &mut super::Group)| {
             let share = share * group.emphasis;
             let tiles = tiles.max(share);
-            let (viewpoints, guide, sighting_odds) = (&group.viewpoints[..], group.guide(), sighting_odds * share / tiles);
-            let reading = gatherer.draw(&Hemicube { viewpoints, guide, tiles, sighting_odds, seed: seed([3, round, number]) });
+            let (viewpoints, guide, sighting_odds) =
+                (&group.viewpoints[..], group.guide(), sighting_odds * share / tiles);
+            let reading =
+                gatherer.draw(&Hemicube { viewpoints, guide, tiles, sighting_odds, seed: seed([3, round, number]) });
             let mut gathered = gatherer.take();
-            (group.scouted_tiles, group.scouted_noise_lux, group.guide) = (tiles, reading.noise_lux, gathered.guides.pop().flatten());
+            (group.scouted_tiles, group.scouted_noise_lux, group.guide) =
+                (tiles, reading.noise_lux, gathered.guides.pop().flatten());
             stage.progress.advance(0).map(|()| gathered)
         };
         let groups = self.groups.par_iter_mut().enumerate();
@@ -88,7 +100,8 @@ impl Transport {
 
         let each = (self.groups.len() as f32).recip();
         let weight = |group: &super::Group| if round == 1 { each } else { each / group.lux.max(self.dim_lux) };
-        let discoveries = scouted.iter().zip(&self.groups).flat_map(|(scout, group)| scout.weighted_discoveries(|_| weight(group)));
+        let discoveries =
+            scouted.iter().zip(&self.groups).flat_map(|(scout, group)| scout.weighted_discoveries(|_| weight(group)));
         self.network.welcome(stage, discoveries.collect(), sighting_odds)?;
         Ok(scouted)
     }
@@ -100,20 +113,36 @@ impl Transport {
             group.lux = lit.gathered_by(&scout.rows)[0].luminance() + group.least_direct_lux;
             let extra = |seen: &Sighting| {
                 let patch = seen.patch as usize;
-                (emphasis(seen.distance_m) - 1.0) * seen.viewpoint.weight * (lit.on_patch(patch) * albedo[patch]).luminance()
+                (emphasis(seen.distance_m) - 1.0)
+                    * seen.viewpoint.weight
+                    * (lit.on_patch(patch) * albedo[patch]).luminance()
             };
-            group.emphasis = 1.0 + (scout.sightings.iter().map(extra).sum::<f32>() / group.lux.max(f32::MIN_POSITIVE)).min(most_emphasis);
+            group.emphasis = 1.0
+                + (scout.sightings.iter().map(extra).sum::<f32>() / group.lux.max(f32::MIN_POSITIVE))
+                    .min(most_emphasis);
         });
         let count = self.groups.len() as f32;
         let mean_lux = self.groups.iter().map(|group| group.lux).sum::<f32>() / count;
-        self.dim_lux = (0.005 * mean_lux).max(5e-4 * self.network.sources.global_lux.min(20.0 * mean_lux)).max(self.dark_lux);
+        self.dim_lux =
+            (0.005 * mean_lux).max(5e-4 * self.network.sources.global_lux.min(20.0 * mean_lux)).max(self.dark_lux);
         self.groups.iter().map(|group| (count * group.lux.max(self.dim_lux)).recip()).collect()
     }
 
     /// The round's sightings in the order of their patches, and where each patch's end.
-    fn sorted_sightings(&self, scouted: &[Gathered], scout_weights: &[f32], importance: &[f32]) -> (Vec<Sample>, Vec<usize>) {
-        let mut runs: Vec<(&[Sighting], f32, bool)> = scouted.iter().zip(scout_weights).map(|(scout, &weight)| (&scout.sightings[..], weight, true)).collect();
-        runs.extend(self.network.sightings(|patch| importance[patch]).into_iter().map(|(sightings, importance)| (sightings, importance, false)));
+    fn sorted_sightings(
+        &self,
+        scouted: &[Gathered],
+        scout_weights: &[f32],
+        importance: &[f32],
+    ) -> (Vec<Sample>, Vec<usize>) {
+        let mut runs: Vec<(&[Sighting], f32, bool)> =
+            scouted.iter().zip(scout_weights).map(|(scout, &weight)| (&scout.sightings[..], weight, true)).collect();
+        runs.extend(
+            self.network
+                .sightings(|patch| importance[patch])
+                .into_iter()
+                .map(|(sightings, importance)| (sightings, importance, false)),
+        );
         let mut places = vec![0; self.network.states.len()];
         runs.iter().flat_map(|run| run.0).for_each(|sighting| places[sighting.patch as usize] += 1);
         let mut total = 0;
@@ -144,21 +173,37 @@ impl Transport {
         network.blocks.clear();
         network.areas_m2.take();
         // The variance of the sensors' mean, scaled up to that of their rms and of the error that they share.
-        let variance_factor = COMMON_ERROR_WEIGHT + self.groups.len() as f32 / GROUPS_PER_REGION[usize::from(self.accuracy.is_promised)];
-        let indirect = |patch: usize| (self.lit.on_patch(patch).luminance() - network.states[patch].direct.total().luminance()).max(0.0);
+        let variance_factor =
+            COMMON_ERROR_WEIGHT + self.groups.len() as f32 / GROUPS_PER_REGION[usize::from(self.accuracy.is_promised)];
+        let indirect = |patch: usize| {
+            (self.lit.on_patch(patch).luminance() - network.states[patch].direct.total().luminance()).max(0.0)
+        };
         let indirect_lux: Vec<f32> = (0..importance.len()).map(indirect).collect();
         // Tiles that carry equal parts of this sum give the least variance for their number.
-        let carried = |patch: usize| importance[patch] * network.states[patch].guide.map_or(0.0, |guide| network.guides[guide].total()).max(indirect_lux[patch]);
+        let carried = |patch: usize| {
+            importance[patch]
+                * network.states[patch]
+                    .guide
+                    .map_or(0.0, |guide| network.guides[guide].total())
+                    .max(indirect_lux[patch])
+        };
         let carried: Vec<f32> = (0..importance.len()).map(carried).collect();
-        let tiles_per_unit = density * variance_factor * carried.iter().sum::<f32>().clamp(0.3, MOST_BOUNCES) * (TILE_NOISE / self.accuracy.patches).powi(2);
+        let bounces: f32 = carried.iter().sum();
+        let effort = bounces.clamp(0.3, ROUGH_BOUNCES) * (MOST_BOUNCES / bounces).min(1.0);
+        let tiles_per_unit = density * variance_factor * effort * (TILE_NOISE / self.accuracy.patches).powi(2);
 
         let (mut rest, mut start) = (&mut samples[..], 0);
-        let mut by_patch: Vec<&mut [Sample]> = ends.iter().map(|&end| rest.split_off_mut(..end - std::mem::replace(&mut start, end)).unwrap_or_default()).collect();
+        let mut by_patch: Vec<&mut [Sample]> = ends
+            .iter()
+            .map(|&end| rest.split_off_mut(..end - std::mem::replace(&mut start, end)).unwrap_or_default())
+            .collect();
         let weigh = |(patch, samples): (usize, &mut &mut [Sample])| {
             let weight: f32 = samples.iter().map(|sample| sample.viewpoint.weight).sum();
             for sample in samples.iter_mut() {
                 let lux = indirect_lux[patch] + sample.direct.total().luminance();
-                sample.share = sample.emphasis * sample.viewpoint.weight / weight * importance[patch] * lux * tiles_per_unit / TILES_PER_PATCH;
+                sample.share =
+                    sample.emphasis * sample.viewpoint.weight / weight * importance[patch] * lux * tiles_per_unit
+                        / TILES_PER_PATCH;
             }
             weight
         };
@@ -184,7 +229,8 @@ impl Transport {
                 tiles: part * emphasis * carried[parent] * tiles_per_unit,
                 importance: part * importance[parent],
                 direct,
-                exitance: ((direct.total() + self.lit.on_patch(parent).hue() * indirect_lux[parent]) * albedo[parent]).luminance(),
+                exitance: ((direct.total() + self.lit.on_patch(parent).hue() * indirect_lux[parent]) * albedo[parent])
+                    .luminance(),
             }
         };
         network.states = origins.iter().map(next_state).collect();

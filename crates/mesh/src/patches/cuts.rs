@@ -30,8 +30,10 @@ struct Cut {
 
 impl<'a> Cutters<'a> {
     pub fn new(model: &'a Model) -> Self {
-        let facets: Vec<usize> = (0..model.facets.len()).into_par_iter().filter(|&facet| model.is_structure(facet)).collect();
-        let bvh = Bvh::new(&facets.iter().map(|&facet| model.facets[facet].bounds(&model.vertices)).collect::<Vec<_>>());
+        let facets: Vec<usize> =
+            (0..model.facets.len()).into_par_iter().filter(|&facet| model.is_structure(facet)).collect();
+        let bvh =
+            Bvh::new(&facets.iter().map(|&facet| model.facets[facet].bounds(&model.vertices)).collect::<Vec<_>>());
         Self { model, facets, bvh }
     }
 
@@ -43,7 +45,9 @@ impl<'a> Cutters<'a> {
             let link = if let Some(plane) = best_plane(&cuts) {
                 let index = tree.nodes.len();
                 tree.nodes.push(Node { plane: plane.packed(), links: [0; 2], is_cut: true });
-                waiting.extend(partition(cuts, &plane).into_iter().enumerate().map(|(side, cuts)| (cuts, Some((index, side)))));
+                waiting.extend(
+                    partition(cuts, &plane).into_iter().enumerate().map(|(side, cuts)| (cuts, Some((index, side)))),
+                );
                 BRANCH | index as u32
             } else {
                 tree.patches.push(whole);
@@ -93,12 +97,18 @@ impl<'a> Cutters<'a> {
 /// Of the largest few cutters, the plane that parts the others most evenly and splits the fewest.
 fn best_plane(cuts: &[Cut]) -> Option<Plane> {
     let step = cuts.len().div_ceil(8).max(1);
-    let largest_of_each = cuts.chunks(step).filter_map(|some| some.iter().max_by(|a, b| a.outline.area_m2().total_cmp(&b.outline.area_m2())));
+    let largest_of_each = cuts
+        .chunks(step)
+        .filter_map(|some| some.iter().max_by(|a, b| a.outline.area_m2().total_cmp(&b.outline.area_m2())));
     let cost = |plane: &Plane| {
         let (mut below, mut above, mut split) = (0_usize, 0, 0);
         for [low, high] in cuts.iter().map(|cut| cut.outline.heights(plane)) {
             let (is_below, is_above) = (low < -SAME_CUT_M, high > SAME_CUT_M);
-            (below, above, split) = (below + usize::from(is_below), above + usize::from(is_above), split + usize::from(is_below && is_above));
+            (below, above, split) = (
+                below + usize::from(is_below),
+                above + usize::from(is_above),
+                split + usize::from(is_below && is_above),
+            );
         }
         below.max(above) + 2 * split
     };

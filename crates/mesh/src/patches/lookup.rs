@@ -43,21 +43,31 @@ impl Grids {
         let paint_root = |(root, (count, finest)): (&Root, (usize, [u8; 2]))| {
             let mut halvings = finest.map(|halvings| if count > 1 { halvings.max(3) } else { 0 });
             while 1_u64 << (halvings[0] + halvings[1]) > (count * CELLS_PER_PATCH).max(1) as u64 {
-                let cell_m = |axis: usize| if halvings[axis] == 0 { f64::MAX } else { root.size[axis] / f64::from(1 << halvings[axis]) };
+                let cell_m = |axis: usize| {
+                    if halvings[axis] == 0 { f64::MAX } else { root.size[axis] / f64::from(1 << halvings[axis]) }
+                };
                 halvings[usize::from(cell_m(1) < cell_m(0))] -= 1;
             }
             let counts = halvings.map(|halvings| 1_usize << halvings);
             let cells = vec![0; counts[0] * counts[1]];
-            let mut painter = Painter { root, nodes: &patches.nodes, counts, axes: root.axes.cast(), cells, pruned: Vec::new() };
+            let mut painter =
+                Painter { root, nodes: &patches.nodes, counts, axes: root.axes.cast(), cells, pruned: Vec::new() };
             painter.paint(root.top, [0, 0], counts);
             (counts, painter.cells, painter.pruned)
         };
         let painted: Vec<_> = patches.roots.par_iter().zip(needs).map(paint_root).collect();
         let mut all = Self::default();
         for (root, (counts, cells, nodes)) in patches.roots.iter().zip(painted) {
-            let coordinate = |axis: usize| root.plane_across(axis, 0.0).packed().map(|c| c * (counts[axis] as f64 / root.size[axis]) as f32);
+            let coordinate = |axis: usize| {
+                root.plane_across(axis, 0.0).packed().map(|c| c * (counts[axis] as f64 / root.size[axis]) as f32)
+            };
             let (last, first_cell) = (counts.map(|count| count as f32 - 0.5), all.cells.len() as u32);
-            all.grids.push(Grid { coordinates: [coordinate(0), coordinate(1)], last, columns: counts[0] as u32, first_cell });
+            all.grids.push(Grid {
+                coordinates: [coordinate(0), coordinate(1)],
+                last,
+                columns: counts[0] as u32,
+                first_cell,
+            });
             let first_node = all.nodes.len() as u32;
             let relink = |link: u32| if link & BRANCH == 0 { link } else { link + first_node };
             all.cells.extend(cells.into_iter().map(relink));
@@ -111,7 +121,11 @@ impl Painter<'_> {
         while link & BRANCH != 0 {
             let (Node { plane, links, is_cut }, slant) = (self.nodes[(link ^ BRANCH) as usize], self.slant(link));
             // A halving may be missed by a hair, and runs along the cells' borders. A cut must never be missed.
-            let reach_m = if is_cut { slant.dot(&block.half_m) + 2e-4 + slant.z * STRAY_M } else { 0.99 * slant.dot(&block.half_m) };
+            let reach_m = if is_cut {
+                slant.dot(&block.half_m) + 2e-4 + slant.z * STRAY_M
+            } else {
+                0.99 * slant.dot(&block.half_m)
+            };
             let height_m = affine(plane, block.centre);
             if height_m.abs() < reach_m {
                 break;
@@ -151,7 +165,12 @@ pub struct Lookup<'a> {
 
 impl Patches {
     pub fn lookup(&self) -> Lookup<'_> {
-        Lookup { root_of_side: &self.root_of_side, grids: &self.lookup.grids, cells: &self.lookup.cells, nodes: &self.lookup.nodes }
+        Lookup {
+            root_of_side: &self.root_of_side,
+            grids: &self.lookup.grids,
+            cells: &self.lookup.cells,
+            nodes: &self.lookup.nodes,
+        }
     }
 }
 

@@ -61,8 +61,10 @@ impl Patches {
     /// One patch for each piece into which other surfaces cut a root.
     pub fn new(model: &Model) -> Self {
         let ((roots, root_of_side), cutters) = rayon::join(|| roots::find(model), || cuts::Cutters::new(model));
-        let trees: Vec<Tree> = roots.par_iter().enumerate().map(|(number, root)| cutters.cut(number as u32, root)).collect();
-        let mut patches = Self { root_of_side, roots, nodes: Vec::new(), patches: Vec::new(), lookup: Default::default() };
+        let trees: Vec<Tree> =
+            roots.par_iter().enumerate().map(|(number, root)| cutters.cut(number as u32, root)).collect();
+        let mut patches =
+            Self { root_of_side, roots, nodes: Vec::new(), patches: Vec::new(), lookup: Default::default() };
         for tree in trees {
             if patches.roots[tree.patches[0].root as usize].top == NO_PATCH {
                 continue;
@@ -136,7 +138,8 @@ impl Patches {
                     }
                     continue;
                 }
-                let ([a, _, c, _], area_m2) = (model.facets[facet].points(&model.vertices), model.area_m2(facet) as f32);
+                let ([a, _, c, _], area_m2) =
+                    (model.facets[facet].points(&model.vertices), model.area_m2(facet) as f32);
                 let middle = nalgebra::center(&a, &c).cast().into();
                 shares.extend([2 * facet, 2 * facet + 1].map(|side| (lookup.patch_at(side as u32, middle), area_m2)));
             }

@@ -59,7 +59,9 @@ struct Halver<'a> {
 impl Halver<'_> {
     /// Returns the link to what `patch` became. `first` is where `samples` begins among the original patch's.
     fn halve<T: Sample>(&mut self, mut patch: Patch, samples: &mut [T], first: usize, share: f32) -> u32 {
-        while let Some(axis) = self.longest_axis(&patch).filter(|_| share > self.most_share() && samples.len() >= 2 * LEAST_SAMPLES) {
+        while let Some(axis) =
+            self.longest_axis(&patch).filter(|_| share > self.most_share() && samples.len() >= 2 * LEAST_SAMPLES)
+        {
             patch.halvings[axis] += 1;
             let mut halves = [patch; 2];
             halves[1].low[axis] += 0.5_f32.powi(patch.halvings[axis].into());
@@ -79,8 +81,10 @@ impl Halver<'_> {
             let node = self.tree.nodes.len();
             self.tree.nodes.push(Node { plane, links: [0; 2], is_cut: false });
             let (low, high) = samples.split_at_mut(below);
-            self.tree.nodes[node].links =
-                [self.halve(halves[0], low, first, share_below), self.halve(halves[1], high, first + below, share - share_below)];
+            self.tree.nodes[node].links = [
+                self.halve(halves[0], low, first, share_below),
+                self.halve(halves[1], high, first + below, share - share_below),
+            ];
             return BRANCH | node as u32;
         }
         self.tree.patches.push(patch);
@@ -96,6 +100,8 @@ impl Halver<'_> {
     fn longest_axis(&self, patch: &Patch) -> Option<usize> {
         let length = |axis: usize| self.root.size[axis].max(LEAST_SCALE_M) / f64::from(1 << patch.halvings[axis]);
         let divisible = (0..3).filter(|&axis| self.root.size[axis] > FLAT_M && patch.halvings[axis] < MOST_HALVINGS);
-        divisible.max_by(|&a, &b| (length(a), self.root.size[a]).partial_cmp(&(length(b), self.root.size[b])).unwrap_or(a.cmp(&b)))
+        divisible.max_by(|&a, &b| {
+            (length(a), self.root.size[a]).partial_cmp(&(length(b), self.root.size[b])).unwrap_or(a.cmp(&b))
+        })
     }
 }

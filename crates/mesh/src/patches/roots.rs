@@ -46,9 +46,18 @@ impl Root {
 enum Key {
     /// Glass and mirrors carry no diffuse light.
     Specular,
-    Face { face: u32, flipped: bool, material: u32 },
+    Face {
+        face: u32,
+        flipped: bool,
+        material: u32,
+    },
     /// Fronts and backs stay apart, because the backs are mostly the insides of things.
-    Cluster { cell: [i16; 3], direction: u8, is_back: bool, material: u32 },
+    Cluster {
+        cell: [i16; 3],
+        direction: u8,
+        is_back: bool,
+        material: u32,
+    },
 }
 
 /// The roots, and the root of each side.
@@ -86,7 +95,12 @@ fn keys(model: &Model, number: usize) -> [Key; 2] {
         } else {
             let axis = normal.iamax();
             let cell = <[f32; 3]>::from(nalgebra::center(&a, &c).cast()).map(|c| (c / CLUSTER_M).floor() as i16);
-            Key::Cluster { cell, direction: 2 * axis as u8 + u8::from((normal[axis] < 0.0) != is_back), is_back, material }
+            Key::Cluster {
+                cell,
+                direction: 2 * axis as u8 + u8::from((normal[axis] < 0.0) != is_back),
+                is_back,
+                material,
+            }
         }
     })
 }
@@ -96,14 +110,18 @@ fn root_around(model: &Model, sides: &[u32], key: Key) -> Root {
     let area = |facet: usize| model.area_m2(facet);
     let largest = facets().take(64).max_by(|&a, &b| area(a).total_cmp(&area(b))).unwrap_or_default();
     let (material, normal) = match key {
-        Key::Face { flipped, material, .. } => (material, model.face_of(largest).normal * if flipped { -1.0 } else { 1.0 }),
+        Key::Face { flipped, material, .. } => {
+            (material, model.face_of(largest).normal * if flipped { -1.0 } else { 1.0 })
+        }
         Key::Cluster { material, .. } => (material, model.face_of(largest).normal),
         Key::Specular => (0, Vector3::z()),
     };
     let normal = normal.cast::<f64>().normalize();
     let extents = |axes: &Matrix3<f64>, facets: &mut dyn Iterator<Item = usize>| {
-        let corners = facets.flat_map(|facet| model.facets[facet].points(&model.vertices)).map(|corner| axes * corner.coords);
-        let (low, high) = corners.fold((Vector::repeat(f64::MAX), Vector::repeat(f64::MIN)), |(low, high), c| (low.inf(&c), high.sup(&c)));
+        let corners =
+            facets.flat_map(|facet| model.facets[facet].points(&model.vertices)).map(|corner| axes * corner.coords);
+        let (low, high) = corners
+            .fold((Vector::repeat(f64::MAX), Vector::repeat(f64::MIN)), |(low, high), c| (low.inf(&c), high.sup(&c)));
         (low, (high - low).sup(&Vector::repeat(1e-4)))
     };
     // The box runs along whichever edge of the largest facet makes it tightest, so that narrow faces lie along it.
@@ -116,5 +134,13 @@ fn root_around(model: &Model, sides: &[u32], key: Key) -> Root {
     let axes = frames.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(Matrix3::identity(), |tightest| tightest.1);
     let (low, size) = extents(&axes, &mut facets());
     let top = if key == Key::Specular { NO_PATCH } else { 0 };
-    Root { axes, low, size, material, is_cluster: matches!(key, Key::Cluster { .. }), face: model.facets[largest].face, top }
+    Root {
+        axes,
+        low,
+        size,
+        material,
+        is_cluster: matches!(key, Key::Cluster { .. }),
+        face: model.facets[largest].face,
+        top,
+    }
 }

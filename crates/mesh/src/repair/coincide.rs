@@ -37,7 +37,8 @@ struct Outcome {
 pub fn count_once(draft: &mut Draft) {
     drop_repeated_details(draft);
     let candidates = draft.select(|facet| !is_detail(draft, facet));
-    let outcomes: Vec<Outcome> = candidates.facets.par_iter().filter_map(|&facet| resolve(draft, &candidates, facet)).collect();
+    let outcomes: Vec<Outcome> =
+        candidates.facets.par_iter().filter_map(|&facet| resolve(draft, &candidates, facet)).collect();
     for outcome in &outcomes {
         draft.repairs.coincident_m2 += outcome.repeated_m2;
         draft.repairs.opened_m2 += outcome.opened_m2;
@@ -46,7 +47,10 @@ pub fn count_once(draft: &mut Draft) {
             draft.components[component as usize].is_solid = false;
         }
         for piece in &outcome.pieces {
-            draft.add(&piece.outline, Facet { materials: piece.sides.map(|side| side.1), ..draft.facets[outcome.facet] });
+            draft.add(
+                &piece.outline,
+                Facet { materials: piece.sides.map(|side| side.1), ..draft.facets[outcome.facet] },
+            );
         }
     }
     draft.remove(outcomes.iter().map(|outcome| outcome.facet));
@@ -63,7 +67,8 @@ fn is_detail(draft: &Draft, facet: usize) -> bool {
 }
 
 fn has_width(polygon: &Convex) -> bool {
-    !polygon.is_empty() && 2.0 * polygon.area_m2() > LEAST_OVERLAP_M * polygon.edges().map(|(a, b)| (b - a).norm()).sum::<f64>()
+    !polygon.is_empty()
+        && 2.0 * polygon.area_m2() > LEAST_OVERLAP_M * polygon.edges().map(|(a, b)| (b - a).norm()).sum::<f64>()
 }
 
 fn resolve(draft: &Draft, candidates: &Selection, facet: usize) -> Option<Outcome> {
@@ -122,7 +127,8 @@ fn drop_repeated_details(draft: &mut Draft) {
         corners
     };
     let details = (0..draft.facets.len()).into_par_iter().filter(|&facet| is_detail(draft, facet));
-    let mut keyed: Vec<([u32; 4], usize)> = details.map(|facet| (sorted_corners(&draft.facets[facet]), facet)).collect();
+    let mut keyed: Vec<([u32; 4], usize)> =
+        details.map(|facet| (sorted_corners(&draft.facets[facet]), facet)).collect();
     keyed.par_sort_unstable();
     let mut repeats = Vec::new();
     for alike in keyed.chunk_by(|a, b| a.0 == b.0) {

@@ -25,7 +25,8 @@ struct Shape {
 }
 
 pub fn find(draft: &mut Draft) {
-    let ((components, component_of_vertex), (labels, by_face)) = rayon::join(|| components(draft), || face_labels(draft));
+    let ((components, component_of_vertex), (labels, by_face)) =
+        rayon::join(|| components(draft), || face_labels(draft));
     draft.faces = (0..by_face.count())
         .into_par_iter()
         .map(|face| {
@@ -33,7 +34,12 @@ pub fn find(draft: &mut Draft) {
             let area = summed_area(draft, members);
             let bounds = members.iter().map(|&facet| draft.bounds(facet as usize)).fold(Bounds::EMPTY, Bounds::union);
             let component = component_of_vertex[draft.facets[members[0] as usize].corners[0] as usize];
-            Face { normal: area.normalize().cast(), area_m2: area.norm() as f32, extent_m: bounds.size().norm(), component }
+            Face {
+                normal: area.normalize().cast(),
+                area_m2: area.norm() as f32,
+                extent_m: bounds.size().norm(),
+                component,
+            }
         })
         .collect();
     draft.components = components;
@@ -53,7 +59,8 @@ fn face_labels(draft: &Draft) -> (Vec<u32>, Groups) {
         Shape { normal: area.normalize().cast(), height_m: (2.0 * area.norm() / longest) as f32 }
     };
     let shapes: Vec<Shape> = draft.facets.par_iter().map(shape).collect();
-    let corners = draft.facets.iter().zip(0..).flat_map(|(facet, number)| [0, 1, 2].map(|k| (facet.corners[k], number)));
+    let corners =
+        draft.facets.iter().zip(0..).flat_map(|(facet, number)| [0, 1, 2].map(|k| (facet.corners[k], number)));
     let at_vertex = Groups::new(draft.vertices.len(), corners);
 
     let coplanar = |a: usize, b: usize| {
@@ -126,7 +133,9 @@ fn components(draft: &Draft) -> (Vec<Component>, Vec<u32>) {
         is_plain: bool,
     }
     let (mut numbers, mut tallies) = (vec![u32::MAX; labels.len()], Vec::new());
-    let hash = |from: u32, to: u32| (u64::from(from) << 32 | u64::from(to)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29).wrapping_pow(3);
+    let hash = |from: u32, to: u32| {
+        (u64::from(from) << 32 | u64::from(to)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29).wrapping_pow(3)
+    };
     for facet in &draft.facets {
         let number = &mut numbers[labels[facet.corners[0] as usize] as usize];
         if *number == u32::MAX {

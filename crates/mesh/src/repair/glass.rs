@@ -38,7 +38,8 @@ struct Facing {
 
 /// Every face that transmits light, largest first.
 fn sheets(draft: &Draft) -> Vec<(u32, Sheet)> {
-    let mut facets: Vec<usize> = (0..draft.facets.len()).filter(|&facet| draft.material_of(facet).transmits()).collect();
+    let mut facets: Vec<usize> =
+        (0..draft.facets.len()).filter(|&facet| draft.material_of(facet).transmits()).collect();
     facets.sort_by_key(|&facet| draft.facets[facet].face);
     let sheet = |facets: &[usize]| {
         let face = draft.face_of(facets[0]);
@@ -52,7 +53,8 @@ fn sheets(draft: &Draft) -> Vec<(u32, Sheet)> {
         };
         (draft.facets[facets[0]].face, sheet)
     };
-    let mut sheets: Vec<_> = facets.chunk_by(|&a, &b| draft.facets[a].face == draft.facets[b].face).map(sheet).collect();
+    let mut sheets: Vec<_> =
+        facets.chunk_by(|&a, &b| draft.facets[a].face == draft.facets[b].face).map(sheet).collect();
     sheets.sort_by(|a, b| b.1.area_m2.total_cmp(&a.1.area_m2));
     sheets
 }
@@ -114,7 +116,9 @@ pub fn reduce_slabs(draft: &mut Draft) {
         }
         let slab_reach_m = (sheet.width_m / 2.0).clamp(THICKEST_UNIT_M, THICKEST_SLAB_M);
         let mut partners = sheet.facing(draft, &glass, slab_reach_m);
-        partners.retain(|other| unsettled.get(&other.face).is_some_and(|own| other.shared_m2 > 0.4 * own.area_m2.min(sheet.area_m2)));
+        partners.retain(|other| {
+            unsettled.get(&other.face).is_some_and(|own| other.shared_m2 > 0.4 * own.area_m2.min(sheet.area_m2))
+        });
         let apart = || partners.iter().filter(|other| other.height_m.abs() > COINCIDENT_M);
         let connected = apart().find(|other| other.component == sheet.component);
         let Some(opposite) = connected.or_else(|| apart().find(|other| other.height_m.abs() <= THICKEST_UNIT_M)) else {
@@ -127,8 +131,11 @@ pub fn reduce_slabs(draft: &mut Draft) {
         // A slab that holds a wall of no thickness is that wall's window.
         let mut walls = sheet.walls(draft, &opaque, thickness_m + tolerance_m);
         walls.retain(|wall| (wall.height_m - middle_m).abs() <= thickness_m / 2.0 + COINCIDENT_M);
-        let one_wall = walls.first().filter(|first| walls.iter().all(|wall| (wall.height_m - first.height_m).abs() < COINCIDENT_M));
-        let plane = Plane { offset: sheet.plane.offset + one_wall.map_or(middle_m, |wall| wall.height_m), ..sheet.plane };
+        let one_wall = walls
+            .first()
+            .filter(|first| walls.iter().all(|wall| (wall.height_m - first.height_m).abs() < COINCIDENT_M));
+        let plane =
+            Plane { offset: sheet.plane.offset + one_wall.map_or(middle_m, |wall| wall.height_m), ..sheet.plane };
         let members = partners.iter().filter(|other| within(other.height_m)).map(|other| other.face).chain([*face]);
         for member in members.filter_map(|face| unsettled.remove(&face)) {
             flattened.extend(member.facets.iter().map(|&facet| (facet, plane)));
@@ -173,7 +180,8 @@ pub fn find_blind_panes(draft: &mut Draft) {
         let panes = sheet.facing(draft, &glass, THICKEST_WALL_M);
         let touches = |wall: &Facing| wall.height_m.abs() <= COINCIDENT_M;
         let is_glazed = |wall: &Facing| panes.iter().any(|pane| (pane.height_m - wall.height_m).abs() <= COINCIDENT_M);
-        let mut pairs = walls.iter().enumerate().flat_map(|(k, near)| walls[k + 1..].iter().map(move |far| (near, far)));
+        let mut pairs =
+            walls.iter().enumerate().flat_map(|(k, near)| walls[k + 1..].iter().map(move |far| (near, far)));
         let blocking = pairs.find(|(near, far)| {
             let is_one_wall = near.component == far.component
                 && (COINCIDENT_M..THICKEST_WALL_M).contains(&(near.height_m - far.height_m).abs());

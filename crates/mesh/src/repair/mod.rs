@@ -110,7 +110,8 @@ impl Draft {
         }
         let by_facing = self.materials.len();
         let names = ["default floor", "default wall", "default ceiling"];
-        self.materials.extend(names.into_iter().zip(Finish::BY_FACING).map(|(name, value)| Material::matte(name, value)));
+        self.materials
+            .extend(names.into_iter().zip(Finish::BY_FACING).map(|(name, value)| Material::matte(name, value)));
         self.facets.par_iter_mut().for_each(|facet| {
             let front = facet.materials[0];
             let material = &self.materials[front as usize];

@@ -18,7 +18,8 @@ pub fn triangles(scene: &Scene) -> Draft {
     let polygons = &scene.polygons;
     let (vertices, welded) = (polygons.vertices.clone(), weld(&polygons.vertices));
     let chunk_triangles = |chunk: Vec<usize>| {
-        let (mut facets, mut without_area, mut ring, mut cut) = (Vec::with_capacity(chunk.len()), 0, Vec::new(), Vec::new());
+        let (mut facets, mut without_area, mut ring, mut cut) =
+            (Vec::with_capacity(chunk.len()), 0, Vec::new(), Vec::new());
         for polygon in chunk {
             ring.clear();
             ring.extend(polygons.corners[polygons.span(polygon)].iter().map(|&corner| welded[corner as usize]));
@@ -26,13 +27,15 @@ pub fn triangles(scene: &Scene) -> Draft {
             cut_into_triangles(&vertices, &ring, &mut cut);
             let (material, before) = (scene.surfaces[polygons.surfaces[polygon] as usize].material, facets.len());
             let triangles = cut.chunks_exact(3).map(|at| [at[0], at[1], at[2], at[2]].map(|k| ring[k]));
-            let all = triangles.map(|corners| Facet { corners, materials: [material; 2], face: 0, polygon: polygon as u32 });
+            let all =
+                triangles.map(|corners| Facet { corners, materials: [material; 2], face: 0, polygon: polygon as u32 });
             facets.extend(all.filter(|facet| has_area(facet, &vertices)));
             without_area += usize::from(facets.len() == before);
         }
         (facets, without_area)
     };
-    let (facets, without_area): (Vec<_>, Vec<_>) = (0..polygons.len()).into_par_iter().chunks(8192).map(chunk_triangles).unzip();
+    let (facets, without_area): (Vec<_>, Vec<_>) =
+        (0..polygons.len()).into_par_iter().chunks(8192).map(chunk_triangles).unzip();
     let mut draft = Draft { vertices, facets: facets.concat(), materials: scene.materials.clone(), ..Draft::default() };
     draft.repairs.faces_without_area = without_area.iter().sum();
     draft
@@ -48,7 +51,9 @@ pub fn has_area(facet: &Facet, vertices: &[Point]) -> bool {
 fn weld(vertices: &[Point]) -> Vec<u32> {
     // The odd shift keeps round coordinates, which are the common ones, away from the borders between cells.
     let cell = |vertex: u32| <[f64; 3]>::from(vertices[vertex as usize]).map(|c| (c / WELD_M + 0.437).floor() as i64);
-    let part = |vertex: u32| (cell(vertex).iter().fold(0, |sum: u64, &c| sum.wrapping_mul(31).wrapping_add(c as u64)) % 1009) % WELD_PARTS;
+    let part = |vertex: u32| {
+        (cell(vertex).iter().fold(0, |sum: u64, &c| sum.wrapping_mul(31).wrapping_add(c as u64)) % 1009) % WELD_PARTS
+    };
     let labels: Vec<u32> = (0..vertices.len() as u32).into_par_iter().map(|vertex| part(vertex) as u32).collect();
     let parts = crate::Groups::by_label(WELD_PARTS as usize, labels.iter().copied());
     let repeats = (0..parts.count()).into_par_iter().flat_map_iter(|part| {
@@ -73,7 +78,9 @@ fn cut_into_triangles(vertices: &[Point], ring: &[u32], triangles: &mut Vec<usiz
         3 => triangles.extend([0, 1, 2]),
         4 if turn(0, 1, 2).dot(&turn(0, 2, 3)) > 0.0 => triangles.extend([0, 1, 2, 0, 2, 3]),
         count => {
-            let Some(normal) = (2..count).map(|k| turn(0, k - 1, k)).sum::<Vector>().try_normalize(1e-18) else { return };
+            let Some(normal) = (2..count).map(|k| turn(0, k - 1, k)).sum::<Vector>().try_normalize(1e-18) else {
+                return;
+            };
             let [u, v] = tangents(&normal);
             let flat = (0..count).map(|k| [u.dot(&(at(k) - at(0))), v.dot(&(at(k) - at(0)))]);
             earcut::Earcut::new().earcut(flat, &[], triangles);

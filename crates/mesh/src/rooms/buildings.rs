@@ -43,10 +43,12 @@ pub fn rasters(model: &Model, structure: &[usize]) -> Vec<Raster> {
     let mut labels = sets.into_labeling();
     let groups = Groups::by_label(compact(&mut labels), box_of_wall.iter().map(|&place| labels[place]));
     let group = |group: usize| {
-        let bounds = groups.of(group).iter().map(|&wall| boxes[box_of_wall[wall as usize]]).fold(Bounds::EMPTY, Bounds::union);
+        let bounds =
+            groups.of(group).iter().map(|&wall| boxes[box_of_wall[wall as usize]]).fold(Bounds::EMPTY, Bounds::union);
         (bounds, groups.of(group).iter().map(|&wall| walls[wall as usize]).collect::<Vec<_>>())
     };
-    let mut candidates: Vec<_> = (0..groups.count()).map(group).filter(|(bounds, _)| bounds.size().z >= LEAST_HEIGHT_M).collect();
+    let mut candidates: Vec<_> =
+        (0..groups.count()).map(group).filter(|(bounds, _)| bounds.size().z >= LEAST_HEIGHT_M).collect();
     candidates.sort_by(|a, b| b.0.size().xy().product().total_cmp(&a.0.size().xy().product()));
 
     let mut buildings: Vec<(Bounds, Vec<usize>)> = Vec::new();
@@ -56,7 +58,12 @@ pub fn rasters(model: &Model, structure: &[usize]) -> Vec<Raster> {
             None => buildings.push((bounds, walls)),
         }
     }
-    buildings.iter().rev().filter(|(bounds, _)| bounds.size().xy().min() >= 1.0).map(|(_, walls)| raster_over(model, walls)).collect()
+    buildings
+        .iter()
+        .rev()
+        .filter(|(bounds, _)| bounds.size().xy().min() >= 1.0)
+        .map(|(_, walls)| raster_over(model, walls))
+        .collect()
 }
 
 fn raster_over(model: &Model, walls: &[usize]) -> Raster {
@@ -68,10 +75,17 @@ fn raster_over(model: &Model, walls: &[usize]) -> Raster {
         let area = model.facets[wall].area_vector(&model.vertices);
         let angle = (area.y.atan2(area.x) + quarter / 2.0).rem_euclid(quarter) - quarter / 2.0;
         let bin = &mut bins[((angle / quarter + 0.5) * BINS as f64).round() as usize % BINS];
-        *bin = if area.norm() > bin.1 { (bin.0 + area.norm(), area.norm(), angle) } else { (bin.0 + area.norm(), bin.1, bin.2) };
+        *bin = if area.norm() > bin.1 {
+            (bin.0 + area.norm(), area.norm(), angle)
+        } else {
+            (bin.0 + area.norm(), bin.1, bin.2)
+        };
     }
     let turn = Rotation2::new(bins.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |bin| bin.2));
-    let corners = walls.iter().flat_map(|&wall| model.facets[wall].points(&model.vertices)).map(|corner| turn.inverse() * corner.xy());
+    let corners = walls
+        .iter()
+        .flat_map(|&wall| model.facets[wall].points(&model.vertices))
+        .map(|corner| turn.inverse() * corner.xy());
     let far = Point2::new(f64::MAX, f64::MAX);
     let (low, high) = corners.fold((far, -far), |(low, high), corner| (low.inf(&corner), high.sup(&corner)));
     Raster::around(turn, low, high)

@@ -19,11 +19,16 @@ pub struct GridRules {
 }
 
 /// The centres of equal cells, no larger than `spacing_m`, that fill a rectangle.
-fn cell_centres(low: Point2<f64>, high: Point2<f64>, spacing_m: f64) -> impl IndexedParallelIterator<Item = Point2<f64>> {
+fn cell_centres(
+    low: Point2<f64>,
+    high: Point2<f64>,
+    spacing_m: f64,
+) -> impl IndexedParallelIterator<Item = Point2<f64>> {
     // A few millimetres over do not call for another row.
     let counts = (high - low).map(|size| (size / spacing_m - 0.01).ceil().max(1.0));
     let (columns, cell) = (counts.x as usize, (high - low).component_div(&counts));
-    let centre = move |k: usize| low + Vector2::new((k % columns) as f64 + 0.5, (k / columns) as f64 + 0.5).component_mul(&cell);
+    let centre =
+        move |k: usize| low + Vector2::new((k % columns) as f64 + 0.5, (k / columns) as f64 + 0.5).component_mul(&cell);
     (0..columns * counts.y as usize).into_par_iter().map(centre)
 }
 
@@ -36,15 +41,27 @@ impl Room {
     /// Upward sensors on the work plane. A room too narrow for the margin gets a narrower one.
     pub fn grid(&self, model: &Model, rules: &GridRules) -> Vec<Sensor> {
         let margins = [1.0, 0.5, 0.25, 0.0].map(|share| share * rules.margin_m);
-        margins.into_iter().map(|margin_m| self.grid_within(model, rules, margin_m)).find(|grid| !grid.is_empty()).unwrap_or_default()
+        margins
+            .into_iter()
+            .map(|margin_m| self.grid_within(model, rules, margin_m))
+            .find(|grid| !grid.is_empty())
+            .unwrap_or_default()
     }
 
     fn grid_within(&self, model: &Model, rules: &GridRules, margin_m: f64) -> Vec<Sensor> {
         let inset = (self.size_m() / 2.0).inf(&Vector2::repeat(margin_m));
-        let is_near = |ends: &[Point2<f64>; 2]| (0..2).all(|axis| {
-            ends[0][axis].max(ends[1][axis]) > self.extent[0][axis] - margin_m && ends[0][axis].min(ends[1][axis]) < self.extent[1][axis] + margin_m
-        });
-        let walls: Vec<[Point; 2]> = self.walls.iter().filter(|wall| is_near(&wall.ends.map(|end| self.raster.flatten(&end)))).map(|wall| wall.ends).collect();
+        let is_near = |ends: &[Point2<f64>; 2]| {
+            (0..2).all(|axis| {
+                ends[0][axis].max(ends[1][axis]) > self.extent[0][axis] - margin_m
+                    && ends[0][axis].min(ends[1][axis]) < self.extent[1][axis] + margin_m
+            })
+        };
+        let walls: Vec<[Point; 2]> = self
+            .walls
+            .iter()
+            .filter(|wall| is_near(&wall.ends.map(|end| self.raster.flatten(&end))))
+            .map(|wall| wall.ends)
+            .collect();
         let sensor = |flat: Point2<f64>| {
             let floor_under = |flat: Point2<f64>| self.floor_under(&self.raster.raise(&flat, 0.0));
             let position = self.raster.raise(&flat, floor_under(flat)? + rules.height_m);
@@ -74,24 +91,40 @@ pub fn surface_grid(model: &Model, facets: &[usize], spacing_m: f64, offset_m: f
         let outlines: Vec<Convex> = facets.iter().map(|&facet| model.outline(facet)).collect();
         let (front, area_m2) = (outlines[0].plane(), outlines.iter().map(Convex::area_m2).sum::<f64>());
         let along = outlines[0].edges().map(|(from, to)| to - from).min_by(|a, b| a.norm().total_cmp(&b.norm()));
-        let u = along.filter(|_| front.normal.z.abs() > 0.99).map_or(tangents(&front.normal)[0], |edge| edge.normalize());
+        let u =
+            along.filter(|_| front.normal.z.abs() > 0.99).map_or(tangents(&front.normal)[0], |edge| edge.normalize());
         let v = front.normal.cross(&u);
-        let corners = outlines.iter().flat_map(|outline| &outline.0).map(|corner| Point2::new(u.dot(&corner.coords), v.dot(&corner.coords)));
+        let corners = outlines
+            .iter()
+            .flat_map(|outline| &outline.0)
+            .map(|corner| Point2::new(u.dot(&corner.coords), v.dot(&corner.coords)));
         let far = Point2::new(f64::MAX, f64::MAX);
         let (low, high) = corners.fold((far, -far), |(low, high), corner| (low.inf(&corner), high.sup(&corner)));
-        let points = cell_centres(low, high, spacing_m).map(|flat| Point::from(u * flat.x + v * flat.y + front.normal * front.offset));
-        let points: Vec<Point> = points.filter(|point| outlines.iter().any(|outline| outline.fences().all(|fence| fence.height(point) <= 1e-6))).collect();
+        let points = cell_centres(low, high, spacing_m)
+            .map(|flat| Point::from(u * flat.x + v * flat.y + front.normal * front.offset));
+        let points: Vec<Point> = points
+            .filter(|point| outlines.iter().any(|outline| outline.fences().all(|fence| fence.height(point) <= 1e-6)))
+            .collect();
         let on_side = |normal: Vector| {
             let is_open = |point: &&Point| {
                 let lifted = *point + normal * 0.001;
                 !model.is_buried(&lifted) && model.tracer.cast(&[Ray::new(lifted, normal, offset_m)])[0].is_none()
             };
-            points.iter().filter(is_open).map(|point| Sensor { position: point + normal * offset_m, normal }).collect::<Vec<_>>()
+            points
+                .iter()
+                .filter(is_open)
+                .map(|point| Sensor { position: point + normal * offset_m, normal })
+                .collect::<Vec<_>>()
         };
-        let sides = if front.normal.z.abs() > 0.1 { vec![front.normal * front.normal.z.signum()] } else { vec![front.normal, -front.normal] };
+        let sides = if front.normal.z.abs() > 0.1 {
+            vec![front.normal * front.normal.z.signum()]
+        } else {
+            vec![front.normal, -front.normal]
+        };
         // The rim of a slab is no surface to measure on.
         let is_wide = (high - low).min() >= 0.25_f64.min(spacing_m);
-        let sensors = sides.into_iter().filter(|_| is_wide).map(on_side).find(|sensors| !sensors.is_empty()).unwrap_or_default();
+        let sensors =
+            sides.into_iter().filter(|_| is_wide).map(on_side).find(|sensors| !sensors.is_empty()).unwrap_or_default();
         let covered_m2 = area_m2 * sensors.len() as f64 / points.len().max(1) as f64;
         (sensors, covered_m2)
     };

@@ -57,13 +57,15 @@ impl Room {
     }
 
     pub fn contains(&self, point: &Point) -> bool {
-        self.floor_under(point).is_some_and(|floor| (-SAME_LEVEL_M..self.height_m.unwrap_or(2.5).min(2.5)).contains(&(point.z - floor)))
+        self.floor_under(point)
+            .is_some_and(|floor| (-SAME_LEVEL_M..self.height_m.unwrap_or(2.5).min(2.5)).contains(&(point.z - floor)))
     }
 
     /// The corners of the rectangle around its floor, anticlockwise.
     pub fn corners(&self) -> [Point; 4] {
         let [low, high] = self.extent;
-        [low, Point2::new(high.x, low.y), high, Point2::new(low.x, high.y)].map(|corner| self.raster.raise(&corner, self.floor_z))
+        [low, Point2::new(high.x, low.y), high, Point2::new(low.x, high.y)]
+            .map(|corner| self.raster.raise(&corner, self.floor_z))
     }
 
     /// Whether it is only the inside of a closed box, which elsewhere would be taken for matter.
@@ -74,16 +76,20 @@ impl Room {
     /// Up to `count` points, spread over its floor.
     pub fn some_floor_points(&self, count: usize) -> Vec<Point> {
         let cells: Vec<usize> = (0..self.floor.len()).filter(|&cell| !self.floor[cell].is_nan()).collect();
-        let spread = (0..count.min(cells.len())).map(|k| cells[((k as f64 * 0.618_034 + 0.5).fract() * cells.len() as f64) as usize]);
+        let spread = (0..count.min(cells.len()))
+            .map(|k| cells[((k as f64 * 0.618_034 + 0.5).fract() * cells.len() as f64) as usize]);
         spread.map(|cell| self.raster.raise(&self.raster.centre(cell), self.floor[cell].into())).collect()
     }
 
     /// Looks up, down and around from some points. `None` if there is no room to stand.
     fn inspected(mut self, model: &Model) -> Option<Self> {
         let points = self.some_floor_points(32);
-        let from = |height_m: f64, toward: Vector| points.iter().map(|point| Ray::new(point + Vector::z() * height_m, toward, f64::MAX)).collect::<Vec<_>>();
+        let from = |height_m: f64, toward: Vector| {
+            points.iter().map(|point| Ray::new(point + Vector::z() * height_m, toward, f64::MAX)).collect::<Vec<_>>()
+        };
         let above = model.tracer.cast(&from(HEAD_M, Vector::z()));
-        let mut heights: Vec<f64> = above.iter().map(|hit| hit.map_or(f64::INFINITY, |hit| HEAD_M + f64::from(hit.distance))).collect();
+        let mut heights: Vec<f64> =
+            above.iter().map(|hit| hit.map_or(f64::INFINITY, |hit| HEAD_M + f64::from(hit.distance))).collect();
         heights.sort_by(f64::total_cmp);
         self.height_m = Some(heights[heights.len() / 2]).filter(|height| height.is_finite());
         self.floor_facets = model.tracer.cast(&from(0.1, -Vector::z())).iter().flatten().map(|hit| hit.facet).collect();
@@ -95,7 +101,8 @@ impl Room {
 
 /// The rooms, from the lowest storey up. With `near`, only those of the buildings that hold one of these points.
 pub fn find(model: &Model, near: Option<&[Point]>) -> Vec<Room> {
-    let structure: Vec<usize> = (0..model.facets.len()).into_par_iter().filter(|&facet| model.is_structure(facet)).collect();
+    let structure: Vec<usize> =
+        (0..model.facets.len()).into_par_iter().filter(|&facet| model.is_structure(facet)).collect();
     let mut rooms: Vec<Room> = Vec::new();
     for raster in buildings::rasters(model, &structure) {
         if near.is_some_and(|points| !points.iter().any(|point| raster.cell_at(&raster.flatten(point)).is_some())) {
@@ -103,7 +110,8 @@ pub fn find(model: &Model, near: Option<&[Point]>) -> Vec<Room> {
         }
         let plan = Plan::new(model, &structure, raster);
         let at_level = |&level: &f64| {
-            let mut rooms: Vec<Room> = regions::rooms(&plan.at(level)).into_iter().filter_map(|room| room.inspected(model)).collect();
+            let mut rooms: Vec<Room> =
+                regions::rooms(&plan.at(level)).into_iter().filter_map(|room| room.inspected(model)).collect();
             // Beside roofed rooms, a walled space without a roof is a yard or a light well.
             if rooms.iter().any(|room| room.height_m.is_some() && !room.is_in_solid) {
                 rooms.retain(|room| room.roofless_share < 0.9);
@@ -113,7 +121,9 @@ pub fn find(model: &Model, near: Option<&[Point]>) -> Vec<Room> {
         for room in plan.levels().par_iter().flat_map_iter(at_level).collect::<Vec<_>>() {
             // A table top, a stage or a raised floor is inside the room that was found below it.
             let points = room.some_floor_points(16);
-            let is_taken = |point: &&Point| rooms.iter().any(|lower| lower.floor_under(point).is_some_and(|z| (point.z - z).abs() < HEAD_M));
+            let is_taken = |point: &&Point| {
+                rooms.iter().any(|lower| lower.floor_under(point).is_some_and(|z| (point.z - z).abs() < HEAD_M))
+            };
             if 2 * points.iter().filter(is_taken).count() < points.len() {
                 rooms.push(room);
             }

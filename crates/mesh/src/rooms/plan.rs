@@ -61,19 +61,27 @@ impl Raster {
 
     /// The cells whose centres lie between two coordinates along an axis.
     fn between(&self, axis: usize, a: f64, b: f64) -> std::ops::Range<usize> {
-        let place = |coordinate: f64| (((coordinate - self.first[axis]) / self.cell_m).ceil().max(0.0) as usize).min(self.counts[axis]);
+        let place = |coordinate: f64| {
+            (((coordinate - self.first[axis]) / self.cell_m).ceil().max(0.0) as usize).min(self.counts[axis])
+        };
         place(a.min(b))..place(a.max(b))
     }
 
     /// Calls `visit` with each run of cells under a polygon that is not vertical, the height at the first, and its step.
     fn fill(&self, polygon: &Convex, mut visit: impl FnMut(std::ops::Range<usize>, f32, f32)) {
-        let (plane, flat) = (polygon.plane(), polygon.0.iter().map(|corner| self.flatten(corner)).collect::<smallvec::SmallVec<[_; 6]>>());
+        let (plane, flat) = (
+            polygon.plane(),
+            polygon.0.iter().map(|corner| self.flatten(corner)).collect::<smallvec::SmallVec<[_; 6]>>(),
+        );
         let height = |cell: usize| -plane.height(&self.raise(&self.centre(cell), 0.0)) / plane.normal.z;
         let step = -(self.turn * Vector2::x()).dot(&plane.normal.xy()) * self.cell_m / plane.normal.z;
-        let (low, high) = flat.iter().fold((f64::MAX, f64::MIN), |(low, high), corner| (low.min(corner.y), high.max(corner.y)));
+        let (low, high) =
+            flat.iter().fold((f64::MAX, f64::MIN), |(low, high), corner| (low.min(corner.y), high.max(corner.y)));
         for row in self.between(1, low, high) {
             let y = self.first.y + row as f64 * self.cell_m;
-            let edges = (0..flat.len()).map(|k| (flat[k], flat[(k + 1) % flat.len()])).filter(|(a, b)| (a.y <= y) != (b.y <= y));
+            let edges = (0..flat.len())
+                .map(|k| (flat[k], flat[(k + 1) % flat.len()]))
+                .filter(|(a, b)| (a.y <= y) != (b.y <= y));
             let crossings = edges.map(|(a, b)| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y));
             let (left, right) = crossings.fold((f64::MAX, f64::MIN), |(left, right), x| (left.min(x), right.max(x)));
             let (columns, start) = (self.between(0, left - 1e-6, right + 1e-6), row * self.counts[0]);
@@ -98,7 +106,10 @@ pub fn section(model: &Model, facets: impl Iterator<Item = usize>, z: f64) -> Ve
         let heights = model.facets[facet].points(&model.vertices).map(|corner| corner.z);
         heights.iter().any(|&height| height > z) && heights.iter().any(|&height| height <= z)
     };
-    facets.filter(spans).filter_map(|facet| Some(Segment { ends: model.outline(facet).crossing(&plane)?, facet })).collect()
+    facets
+        .filter(spans)
+        .filter_map(|facet| Some(Segment { ends: model.outline(facet).crossing(&plane)?, facet }))
+        .collect()
 }
 
 /// What lies between the centres of two neighbouring cells.
@@ -136,10 +147,15 @@ impl<'a> Plan<'a> {
         let over_raster = |&facet: &usize| {
             let corners = model.facets[facet].points(&model.vertices);
             let (flat, last) = (corners.map(|corner| raster.flatten(&corner)), raster.centre(raster.len() - 1));
-            let overlaps = (0..2).all(|axis| flat.iter().any(|p| p[axis] > raster.first[axis]) && flat.iter().any(|p| p[axis] < last[axis]));
-            overlaps.then(|| (facet, corners.iter().fold([f64::MAX, f64::MIN], |[low, high], p| [low.min(p.z), high.max(p.z)])))
+            let overlaps = (0..2).all(|axis| {
+                flat.iter().any(|p| p[axis] > raster.first[axis]) && flat.iter().any(|p| p[axis] < last[axis])
+            });
+            overlaps.then(|| {
+                (facet, corners.iter().fold([f64::MAX, f64::MIN], |[low, high], p| [low.min(p.z), high.max(p.z)]))
+            })
         };
-        let (facets, mut roof): (Vec<_>, _) = (structure.iter().filter_map(over_raster).collect(), vec![f32::MIN; raster.len()]);
+        let (facets, mut roof): (Vec<_>, _) =
+            (structure.iter().filter_map(over_raster).collect(), vec![f32::MIN; raster.len()]);
         for &(facet, _) in facets.iter().filter(|(facet, _)| model.face_of(*facet).normal.z.abs() > 0.1) {
             raster.fill(&model.outline(facet), |cells, z, step| {
                 roof[cells].iter_mut().zip(0_u32..).for_each(|(roof, k)| *roof = roof.max(z + step * k as f32));
@@ -151,14 +167,24 @@ impl<'a> Plan<'a> {
     /// The heights of the floors that have headroom somewhere, from the lowest up.
     pub fn levels(&self) -> Vec<f64> {
         let model = self.model;
-        let is_floor = |(facet, _): &&(usize, [f64; 2])| model.face_of(*facet).normal.z.abs() > 0.9 && model.face_of(*facet).area_m2 >= 0.08;
+        let is_floor = |(facet, _): &&(usize, [f64; 2])| {
+            model.face_of(*facet).normal.z.abs() > 0.9 && model.face_of(*facet).area_m2 >= 0.08
+        };
         let has_headroom = |(facet, _): &&(usize, [f64; 2])| {
             let outline = model.outline(*facet);
-            let points = outline.0.iter().flat_map(|corner| [0.0, 0.4, 0.8].map(|out| outline.middle().lerp(corner, out)));
-            let rays: Vec<Ray> = points.map(|point| Ray::new(point + Vector::z() * 0.002, Vector::z(), HEAD_M)).collect();
+            let points =
+                outline.0.iter().flat_map(|corner| [0.0, 0.4, 0.8].map(|out| outline.middle().lerp(corner, out)));
+            let rays: Vec<Ray> =
+                points.map(|point| Ray::new(point + Vector::z() * 0.002, Vector::z(), HEAD_M)).collect();
             model.tracer.cast(&rays).iter().any(Option::is_none)
         };
-        let mut floors: Vec<(f64, f64)> = self.facets.iter().filter(is_floor).filter(has_headroom).map(|&(facet, [low, _])| (low, model.area_m2(facet))).collect();
+        let mut floors: Vec<(f64, f64)> = self
+            .facets
+            .iter()
+            .filter(is_floor)
+            .filter(has_headroom)
+            .map(|&(facet, [low, _])| (low, model.area_m2(facet)))
+            .collect();
         floors.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut levels: Vec<(f64, f64)> = Vec::new();
         for (z, area_m2) in floors {
@@ -176,10 +202,15 @@ impl<'a> Plan<'a> {
 
     pub fn at(&self, z: f64) -> Level<'_> {
         let (model, raster, head) = (self.model, self.raster, z + HEAD_M);
-        let within = |low: f64, high: f64| self.facets.iter().filter(move |(_, span)| span[0] <= high && span[1] >= low);
+        let within =
+            |low: f64, high: f64| self.facets.iter().filter(move |(_, span)| span[0] <= high && span[1] >= low);
         let mut ground = vec![(f32::NAN, false); raster.len()];
-        for &(facet, [low, high]) in within(z - DIP_M, head).filter(|(facet, _)| model.face_of(*facet).normal.z.abs() > 0.5) {
-            let slopes = high - low > SAME_LEVEL_M && model.face_of(facet).normal.z.abs() > 0.9 && model.face_of(facet).area_m2 > 4.0;
+        for &(facet, [low, high]) in
+            within(z - DIP_M, head).filter(|(facet, _)| model.face_of(*facet).normal.z.abs() > 0.5)
+        {
+            let slopes = high - low > SAME_LEVEL_M
+                && model.face_of(facet).normal.z.abs() > 0.9
+                && model.face_of(facet).area_m2 > 4.0;
             raster.fill(&model.outline(facet), |cells, first, step| {
                 for (ground, k) in ground[cells].iter_mut().zip(0_u32..) {
                     let height = first + step * k as f32;
@@ -191,7 +222,14 @@ impl<'a> Plan<'a> {
         }
 
         let walls = section(model, within(head, head).map(|facet| facet.0), head);
-        let mut level = Level { raster, z, roof: &self.roof, ground, links: vec![Default::default(); raster.len()], walls: Vec::new() };
+        let mut level = Level {
+            raster,
+            z,
+            roof: &self.roof,
+            ground,
+            links: vec![Default::default(); raster.len()],
+            walls: Vec::new(),
+        };
         walls.iter().for_each(|wall| level.draw(wall.ends, true));
         let hangs = |(facet, [low, _]): &&(usize, [f64; 2])| *low > head && model.face_of(*facet).normal.z.abs() < 0.1;
         for &(facet, _) in within(head, z + HIGHEST_LINTEL_M).filter(hangs) {
@@ -219,9 +257,20 @@ impl Level<'_> {
                 if !(0.0..raster.counts[axis] as f64).contains(&place) {
                     continue;
                 }
-                let cell = if axis == 0 { line * raster.counts[0] + place as usize } else { place as usize * raster.counts[0] + line };
-                let (link, clear) = (&mut self.links[cell][axis], [place.fract(), 1.0 - place.fract()].map(|part| (255.0 * part).round() as u8));
-                link.clear = if link.is_wall || link.is_lintel { [0, 1].map(|end| link.clear[end].min(clear[end])) } else { clear };
+                let cell = if axis == 0 {
+                    line * raster.counts[0] + place as usize
+                } else {
+                    place as usize * raster.counts[0] + line
+                };
+                let (link, clear) = (
+                    &mut self.links[cell][axis],
+                    [place.fract(), 1.0 - place.fract()].map(|part| (255.0 * part).round() as u8),
+                );
+                link.clear = if link.is_wall || link.is_lintel {
+                    [0, 1].map(|end| link.clear[end].min(clear[end]))
+                } else {
+                    clear
+                };
                 *(if is_wall { &mut link.is_wall } else { &mut link.is_lintel }) = true;
             }
         }

@@ -24,10 +24,13 @@ const LEAST_LEVEL_SHARE: f64 = 0.25;
 pub(super) fn rooms(level: &Level) -> Vec<Room> {
     let labels = labels(level);
     let count = labels.iter().max().map_or(0, |last| *last as usize + 1);
-    let cells = Groups::new(count, labels.iter().copied().zip(0..).filter(|&(_, cell)| has_floor(level, cell as usize)));
+    let cells =
+        Groups::new(count, labels.iter().copied().zip(0..).filter(|&(_, cell)| has_floor(level, cell as usize)));
     let walls: Arc<[Segment]> = level.walls.as_slice().into();
     let outdoors = outdoors(level, &labels, count);
-    let indoors = (0..count).filter(|&region| !outdoors[region] && cells.of(region).len() as f64 * level.raster.cell_m.powi(2) >= LEAST_AREA_M2);
+    let indoors = (0..count).filter(|&region| {
+        !outdoors[region] && cells.of(region).len() as f64 * level.raster.cell_m.powi(2) >= LEAST_AREA_M2
+    });
     indoors.filter_map(|region| room(level, &labels, &outdoors, cells.of(region), &walls)).collect()
 }
 
@@ -85,7 +88,10 @@ fn labels(level: &Level) -> Vec<u32> {
         }
         walls.iter().flatten().for_each(|&cell| walled[labels[cell] as usize] += 1);
         // The reveal of a window is narrow, and has its sill for a floor.
-        let is_reveal = |region: usize| 4 * on_level[region] < sizes[region] && sizes[region] as f64 * raster.cell_m < LEAST_WIDTH_M * walled[region] as f64;
+        let is_reveal = |region: usize| {
+            4 * on_level[region] < sizes[region]
+                && sizes[region] as f64 * raster.cell_m < LEAST_WIDTH_M * walled[region] as f64
+        };
         let mut borders: BTreeMap<[u32; 2], Vec<Point2<f64>>> = BTreeMap::new();
         for &(a, b) in openings.iter().filter(|(a, b)| labels[*a] != labels[*b]) {
             borders.entry([labels[a].min(labels[b]), labels[a].max(labels[b])]).or_default().push(raster.centre(a));
@@ -93,7 +99,10 @@ fn labels(level: &Level) -> Vec<u32> {
         let mut neighbour_counts = vec![0; count];
         borders.keys().flatten().for_each(|&region| neighbour_counts[region as usize] += 1);
         // A patch of floor under a lamp or a cupboard belongs to the one room around it. One under a lintel has two.
-        let is_nook = |region: u32| neighbour_counts[region as usize] == 1 && sizes[region as usize] as f64 * raster.cell_m.powi(2) < LEAST_AREA_M2;
+        let is_nook = |region: u32| {
+            neighbour_counts[region as usize] == 1
+                && sizes[region as usize] as f64 * raster.cell_m.powi(2) < LEAST_AREA_M2
+        };
         let (mut sets, mut joined) = (UnionFind::<u32>::new(count), false);
         for ([a, b], points) in borders {
             let are_rooms = [a as usize, b as usize].iter().all(|&region| !outdoors[region] && !is_reveal(region));
@@ -116,7 +125,8 @@ fn longest_run_m(points: Vec<Point2<f64>>, cell_m: f64) -> f64 {
     let mut runs: Vec<[Point2<f64>; 2]> = Vec::new();
     for point in points {
         let is_near = |[low, high]: &mut [Point2<f64>; 2]| (point.sup(low).inf(high) - point).amax() < 2.5 * cell_m;
-        let joined = runs.extract_if(.., is_near).fold([point; 2], |[low, high], run| [low.inf(&run[0]), high.sup(&run[1])]);
+        let joined =
+            runs.extract_if(.., is_near).fold([point; 2], |[low, high], run| [low.inf(&run[0]), high.sup(&run[1])]);
         runs.push(joined);
     }
     runs.iter().map(|[low, high]| (high - low).norm() + cell_m).fold(0.0, f64::max)
@@ -125,7 +135,8 @@ fn longest_run_m(points: Vec<Point2<f64>>, cell_m: f64) -> f64 {
 fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: &Arc<[Segment]>) -> Option<Room> {
     let (whole, label) = (&level.raster, labels[cells[0] as usize]);
     let cells = || cells.iter().map(|&cell| cell as usize);
-    let mut heights: Vec<f32> = cells().filter(|&cell| is_level(level, cell)).map(|cell| level.ground[cell].0).collect();
+    let mut heights: Vec<f32> =
+        cells().filter(|&cell| is_level(level, cell)).map(|cell| level.ground[cell].0).collect();
     let sloping = cells().filter(|&cell| level.ground[cell].1).count();
     if heights.is_empty() || ((heights.len() + sloping) as f64) < LEAST_LEVEL_SHARE * cells().count() as f64 {
         return None;
@@ -138,7 +149,9 @@ fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: 
     let mut extent = [Point2::new(f64::MAX, f64::MAX), Point2::new(f64::MIN, f64::MIN)];
     for cell in cells() {
         for (axis, step) in [(0, 1), (1, whole.counts[0])] {
-            for (other, link, end, sign) in [(cell + step, level.links[cell][axis], 0, 1.0), (cell - step, level.links[cell - step][axis], 1, -1.0)] {
+            for (other, link, end, sign) in
+                [(cell + step, level.links[cell][axis], 0, 1.0), (cell - step, level.links[cell - step][axis], 1, -1.0)]
+            {
                 if labels[other] == label {
                     continue;
                 }
@@ -159,8 +172,14 @@ fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: 
     }
 
     let place = |cell: usize| Vector2::new(cell % whole.counts[0], cell / whole.counts[0]);
-    let (low, high) = cells().map(place).fold((Vector2::repeat(usize::MAX), Vector2::zeros()), |(low, high), at| (low.inf(&at), high.sup(&at)));
-    let raster = Raster { first: whole.centre(low.y * whole.counts[0] + low.x), counts: (high - low).add_scalar(1).into(), ..*whole };
+    let (low, high) = cells()
+        .map(place)
+        .fold((Vector2::repeat(usize::MAX), Vector2::zeros()), |(low, high), at| (low.inf(&at), high.sup(&at)));
+    let raster = Raster {
+        first: whole.centre(low.y * whole.counts[0] + low.x),
+        counts: (high - low).add_scalar(1).into(),
+        ..*whole
+    };
     let mut floor = vec![f32::NAN; raster.len()];
     for cell in cells() {
         let (at, (height, slopes)) = (place(cell) - low, level.ground[cell]);

@@ -62,12 +62,18 @@ pub fn cover(model: &Model, facets: &[u32], edge_m: &impl Fn(&Point) -> f64) -> 
     }
 
     let mut lines = outline(model, facets);
-    let Some(&[origin, end]) = lines.iter().max_by(|a, b| (a[1] - a[0]).norm().total_cmp(&(b[1] - b[0]).norm())) else { return Vec::new() };
+    let Some(&[origin, end]) = lines.iter().max_by(|a, b| (a[1] - a[0]).norm().total_cmp(&(b[1] - b[0]).norm())) else {
+        return Vec::new();
+    };
     let plane = Plane::through(&origin, face.normal.cast().normalize());
     let across = plane.normal.cross(&(end - origin)).normalize();
     let chart = Chart { origin, axes: [across.cross(&plane.normal), across] };
     let far = Point2::new(f64::MAX, f64::MAX);
-    let (low, high) = lines.iter().flatten().map(|end| chart.flatten(end)).fold((far, -far), |(low, high), end| (low.inf(&end), high.sup(&end)));
+    let (low, high) = lines
+        .iter()
+        .flatten()
+        .map(|end| chart.flatten(end))
+        .fold((far, -far), |(low, high), end| (low.inf(&end), high.sup(&end)));
     let cuts = cuts(model, facets, &plane, &chart, [low, high], &Lines::new(&lines));
     lines.extend(cuts);
 
@@ -78,12 +84,15 @@ pub fn cover(model: &Model, facets: &[u32], edge_m: &impl Fn(&Point) -> f64) -> 
     for (from, to) in ends.into_iter().filter_map(|[from, to]| from.zip(to)).filter(|(from, to)| from != to) {
         triangulation.add_constraint_and_split(from, to, |flat| Site { flat, point: chart.raise(flat.x, flat.y) });
     }
-    let (lines, outlines): (_, Vec<_>) = (Lines::new(&pieces), facets.iter().map(|&facet| model.outline(facet as usize)).collect());
-    let by_place = Bvh::new(&outlines.iter().map(|outline| Bounds::around(outline.0.iter().copied())).collect::<Vec<_>>());
+    let (lines, outlines): (_, Vec<_>) =
+        (Lines::new(&pieces), facets.iter().map(|&facet| model.outline(facet as usize)).collect());
+    let by_place =
+        Bvh::new(&outlines.iter().map(|outline| Bounds::around(outline.0.iter().copied())).collect::<Vec<_>>());
     let facet_at = |point: &Point| {
         let mut found = None;
         by_place.near(&Bounds::around([*point]).padded(0.003), |place| {
-            found = found.or_else(|| outlines[place].fences().all(|fence| fence.height(point) <= 1e-7).then_some(place));
+            found =
+                found.or_else(|| outlines[place].fences().all(|fence| fence.height(point) <= 1e-7).then_some(place));
         });
         found
     };
@@ -102,7 +111,10 @@ pub fn cover(model: &Model, facets: &[u32], edge_m: &impl Fn(&Point) -> f64) -> 
     let within = |face: spade::handles::FaceHandle<spade::handles::InnerTag, Site, _, _, _>| {
         let [a, b, c] = face.vertices().map(|vertex| vertex.data().point);
         let place = facet_at(&Point::from((a.coords + b.coords + c.coords) / 3.0))?;
-        Some((if outlines[place].area_vector().dot(&plane.normal) > 0.0 { [a, b, c] } else { [a, c, b] }, facets[place]))
+        Some((
+            if outlines[place].area_vector().dot(&plane.normal) > 0.0 { [a, b, c] } else { [a, c, b] },
+            facets[place],
+        ))
     };
     triangulation.inner_faces().filter_map(within).collect()
 }
@@ -112,7 +124,9 @@ fn outline(model: &Model, facets: &[u32]) -> Vec<[Point; 2]> {
     let mut edges = Vec::new();
     for facet in facets.iter().map(|&facet| &model.facets[facet as usize]) {
         let (corners, [front, back]) = (facet.vertices(), facet.materials);
-        edges.extend((0..corners.len()).map(|k| (edge(corners[k], corners[(k + 1) % corners.len()]), edge(front, back))));
+        edges.extend(
+            (0..corners.len()).map(|k| (edge(corners[k], corners[(k + 1) % corners.len()]), edge(front, back))),
+        );
     }
     let mut uses = FxHashMap::default();
     edges.iter().for_each(|key| *uses.entry(*key).or_insert(0) += 1);
@@ -120,7 +134,14 @@ fn outline(model: &Model, facets: &[u32]) -> Vec<[Point; 2]> {
 }
 
 /// Where other surfaces touch or cross the face, within its rectangle.
-fn cuts(model: &Model, facets: &[u32], plane: &Plane, chart: &Chart, [low, high]: [Point2<f64>; 2], outline: &Lines) -> Vec<[Point; 2]> {
+fn cuts(
+    model: &Model,
+    facets: &[u32],
+    plane: &Plane,
+    chart: &Chart,
+    [low, high]: [Point2<f64>; 2],
+    outline: &Lines,
+) -> Vec<[Point; 2]> {
     let (own, mut others) = (model.facets[facets[0] as usize].face, Vec::new());
     for &facet in facets {
         let bounds = model.facets[facet as usize].bounds(&model.vertices).padded(TOUCHING_M as f32);
@@ -141,8 +162,10 @@ fn cuts(model: &Model, facets: &[u32], plane: &Plane, chart: &Chart, [low, high]
             (true, false) => -TOUCHING_M,
             (false, false) => return None,
         };
-        let ends = polygon.crossing(&Plane { offset: plane.offset + height_m, ..*plane })?.map(|end| plane.project(&end));
-        let frames_it = [0.0, 0.5, 1.0].iter().all(|&share| outline.is_near(&ends[0].lerp(&ends[1], share), ALONG_OUTLINE_M));
+        let ends =
+            polygon.crossing(&Plane { offset: plane.offset + height_m, ..*plane })?.map(|end| plane.project(&end));
+        let frames_it =
+            [0.0, 0.5, 1.0].iter().all(|&share| outline.is_near(&ends[0].lerp(&ends[1], share), ALONG_OUTLINE_M));
         ((ends[1] - ends[0]).norm() > ALONG_OUTLINE_M && !frames_it).then_some(ends)
     };
     others.into_iter().filter_map(cut).collect()

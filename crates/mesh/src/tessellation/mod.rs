@@ -55,7 +55,8 @@ impl Tessellation {
         let loose: Vec<([Point; 3], u32)> = (0..model.faces.len()).into_par_iter().flat_map_iter(cover).collect();
         let mut mesh = stitch::join(&loose);
         for triangle in &mut mesh.triangles {
-            triangle.sides = [0, 1].map(|side| if is_diffuse(2 * triangle.facet as usize + side) { [0; 3] } else { HIDDEN });
+            triangle.sides =
+                [0, 1].map(|side| if is_diffuse(2 * triangle.facet as usize + side) { [0; 3] } else { HIDDEN });
         }
         mesh.find_vertices(model, scene);
         mesh
@@ -73,12 +74,15 @@ impl Tessellation {
 
     /// Hides the islands that are not wanted. Returns, for each vertex that is left, the number that it had.
     pub fn keep_islands(&mut self, wanted: &[bool]) -> Vec<usize> {
-        let kept: Vec<usize> = (0..self.vertices.len()).filter(|&vertex| wanted[self.vertices[vertex].island as usize]).collect();
+        let kept: Vec<usize> =
+            (0..self.vertices.len()).filter(|&vertex| wanted[self.vertices[vertex].island as usize]).collect();
         let mut numbers = vec![u32::MAX; self.vertices.len()];
         kept.iter().zip(0..).for_each(|(&old, new)| numbers[old] = new);
         self.vertices = kept.iter().map(|&vertex| self.vertices[vertex]).collect();
         self.triangles.retain_mut(|triangle| {
-            triangle.sides = triangle.sides.map(|side| if side == HIDDEN { side } else { side.map(|vertex| numbers[vertex as usize]) });
+            triangle.sides = triangle
+                .sides
+                .map(|side| if side == HIDDEN { side } else { side.map(|vertex| numbers[vertex as usize]) });
             triangle.sides != [HIDDEN; 2]
         });
         kept

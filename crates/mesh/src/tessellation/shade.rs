@@ -22,17 +22,22 @@ impl Tessellation {
     /// Sides are numbered `2 triangle + side`, and their corners `3 side + corner`.
     pub(super) fn find_vertices(&mut self, model: &Model, scene: &Scene) {
         let joins = self.joins(model, scene);
-        let (mut corners, mut islands) = (UnionFind::<u32>::new(6 * self.triangles.len()), UnionFind::<u32>::new(2 * self.triangles.len()));
+        let (mut corners, mut islands) =
+            (UnionFind::<u32>::new(6 * self.triangles.len()), UnionFind::<u32>::new(2 * self.triangles.len()));
         for (ends, sides) in joins {
             islands.union(sides[0], sides[1]);
             for end in ends {
-                let corner = |side: u32| 3 * side + self.triangles[side as usize / 2].corners.iter().position(|&at| at == end).unwrap_or(0) as u32;
+                let corner = |side: u32| {
+                    3 * side
+                        + self.triangles[side as usize / 2].corners.iter().position(|&at| at == end).unwrap_or(0) as u32
+                };
                 corners.union(corner(sides[0]), corner(sides[1]));
             }
         }
         let (mut corners, mut islands) = (corners.into_labeling(), islands.into_labeling());
         self.island_count = compact(&mut islands);
-        let unset = Vertex { position: 0, normal: Vector3::zeros(), probe: Point3::origin(), material: 0, island: u32::MAX };
+        let unset =
+            Vertex { position: 0, normal: Vector3::zeros(), probe: Point3::origin(), material: 0, island: u32::MAX };
         self.vertices = vec![unset; compact(&mut corners)];
 
         // The sum of the angles at each vertex, and the step toward the middle of its widest triangle.
@@ -41,25 +46,43 @@ impl Tessellation {
             let triangle = self.triangles[side / 2];
             let (points, normal) = (self.points(&triangle), normal_on(model, triangle.facet, side));
             for k in (0..3).filter(|_| triangle.sides[side % 2] != HIDDEN) {
-                let (number, [ahead, behind]) = (corners[3 * side + k], [1, 2].map(|step| points[(k + step) % 3] - points[k]));
+                let (number, [ahead, behind]) =
+                    (corners[3 * side + k], [1, 2].map(|step| points[(k + step) % 3] - points[k]));
                 let (angle, area) = (ahead.angle(&behind), ahead.cross(&behind).norm());
                 let (vertex, fan) = (&mut self.vertices[number as usize], &mut fans[number as usize]);
                 let material = model.facets[triangle.facet as usize].materials[side % 2];
-                *vertex = Vertex { position: triangle.corners[k], normal: vertex.normal + normal * (angle + 1e-3), material, island: islands[side], ..*vertex };
-                let inward = (ahead * behind.norm() + behind * ahead.norm()) / (4.0 * ahead.norm().max(behind.norm()).max(1e-9));
-                *fan = if area * angle.sin() > fan.1 { (fan.0 + angle, area * angle.sin(), inward) } else { (fan.0 + angle, fan.1, fan.2) };
+                *vertex = Vertex {
+                    position: triangle.corners[k],
+                    normal: vertex.normal + normal * (angle + 1e-3),
+                    material,
+                    island: islands[side],
+                    ..*vertex
+                };
+                let inward =
+                    (ahead * behind.norm() + behind * ahead.norm()) / (4.0 * ahead.norm().max(behind.norm()).max(1e-9));
+                *fan = if area * angle.sin() > fan.1 {
+                    (fan.0 + angle, area * angle.sin(), inward)
+                } else {
+                    (fan.0 + angle, fan.1, fan.2)
+                };
                 self.triangles[side / 2].sides[side % 2][k] = number;
             }
         }
         self.vertices.par_iter_mut().zip(fans).for_each(|(vertex, (angle, _, inward))| {
             vertex.normal = vertex.normal.try_normalize(0.0).unwrap_or(Vector3::z());
-            let (position, inset) = (self.positions[vertex.position as usize], if angle < 5.5 { inward.cap_magnitude(INSET_M) } else { Vector3::zeros() });
+            let (position, inset) = (
+                self.positions[vertex.position as usize],
+                if angle < 5.5 { inward.cap_magnitude(INSET_M) } else { Vector3::zeros() },
+            );
             let inset = if inset.dot(&vertex.normal).abs() > 1e-5 { inset / 4.0 } else { inset };
             // On a curve, the inset leads below the neighbouring facet's plane, and so would a point between two probes.
             let lift_m = LIFT_M + 4e-6 * position.coords.amax() + 2.0 * inset.dot(&vertex.normal).abs();
             vertex.probe = position + inset + vertex.normal * lift_m;
         });
-        self.vertices.iter_mut().filter(|vertex| vertex.island == u32::MAX).for_each(|vertex| vertex.island = self.island_count as u32);
+        self.vertices
+            .iter_mut()
+            .filter(|vertex| vertex.island == u32::MAX)
+            .for_each(|vertex| vertex.island = self.island_count as u32);
         let shown: Vec<bool> = (0..=self.island_count).map(|island| island < self.island_count).collect();
         self.keep_islands(&shown);
     }
@@ -72,7 +95,9 @@ impl Tessellation {
         };
         let mut edges: Vec<_> = (0..self.triangles.len()).into_par_iter().flat_map_iter(of_triangle).collect();
         edges.par_sort_unstable();
-        let smoothing = |facet: u32| scene.surfaces[scene.polygons.surfaces[model.facets[facet as usize].polygon as usize] as usize].smoothing;
+        let smoothing = |facet: u32| {
+            scene.surfaces[scene.polygons.surfaces[model.facets[facet as usize].polygon as usize] as usize].smoothing
+        };
 
         let across = |ends: [u32; 2], pair: [(u32, u8); 2], first_side: usize| {
             let [a, b] = pair.map(|(triangle, _)| &self.triangles[triangle as usize]);
@@ -84,17 +109,26 @@ impl Tessellation {
                 (Some(own), Some(other)) => SMOOTH_COSINES[if own == other && own != 0 { 2 } else { 0 }],
             };
             let material = |facet: u32, side: usize| model.facets[facet as usize].materials[side];
-            let is_smooth = a.sides[sides[0]] != HIDDEN && material(a.facet, sides[0]) == material(b.facet, sides[1]) && normals[0].dot(&normals[1]) > least_cosine;
+            let is_smooth = a.sides[sides[0]] != HIDDEN
+                && material(a.facet, sides[0]) == material(b.facet, sides[1])
+                && normals[0].dot(&normals[1]) > least_cosine;
             is_smooth.then(|| {
                 // A short ray over the edge finds any wall that stands on it.
                 let [from, to] = ends.map(|end| self.positions[end as usize]);
                 let beside = |k: usize, triangle: &super::Triangle| {
-                    let (apex, along) = (self.positions[triangle.corners[usize::from(pair[k].1 + 2) % 3] as usize] - from, (to - from).normalize());
+                    let (apex, along) = (
+                        self.positions[triangle.corners[usize::from(pair[k].1 + 2) % 3] as usize] - from,
+                        (to - from).normalize(),
+                    );
                     let outward = (apex - along * along.dot(&apex)).try_normalize(0.0).unwrap_or_default();
                     (from.lerp(&to, 0.5) + outward * 0.0015 + normals[k] * 0.001).cast()
                 };
                 let is_flat = model.face_of(a.facet as usize).is_large();
-                (ends, [0, 1].map(|k| 2 * pair[k].0 + sides[k] as u32), is_flat.then(|| Ray::between(beside(0, a), beside(1, b))))
+                (
+                    ends,
+                    [0, 1].map(|k| 2 * pair[k].0 + sides[k] as u32),
+                    is_flat.then(|| Ray::between(beside(0, a), beside(1, b))),
+                )
             })
         };
         let candidates = edges.par_chunk_by(|a, b| a.0 == b.0).flat_map_iter(|uses| {
@@ -103,11 +137,19 @@ impl Tessellation {
             pairs.flat_map(move |pair| [0, 1].map(|side| across(uses[0].0, pair, side))).flatten()
         });
         let candidates: Vec<_> = candidates.collect();
-        let mut hits = model.tracer.cast_many(&candidates.iter().filter_map(|candidate| candidate.2).collect::<Vec<_>>()).into_iter();
-        candidates.into_iter().filter(|(.., ray)| ray.is_none() || hits.next().flatten().is_none()).map(|(ends, sides, _)| (ends, sides)).collect()
+        let mut hits = model
+            .tracer
+            .cast_many(&candidates.iter().filter_map(|candidate| candidate.2).collect::<Vec<_>>())
+            .into_iter();
+        candidates
+            .into_iter()
+            .filter(|(.., ray)| ray.is_none() || hits.next().flatten().is_none())
+            .map(|(ends, sides, _)| (ends, sides))
+            .collect()
     }
 }
 
 fn normal_on(model: &Model, facet: u32, side: usize) -> Vector3<f32> {
-    model.facets[facet as usize].area_vector(&model.vertices).normalize().cast() * if side.is_multiple_of(2) { 1.0 } else { -1.0 }
+    model.facets[facet as usize].area_vector(&model.vertices).normalize().cast()
+        * if side.is_multiple_of(2) { 1.0 } else { -1.0 }
 }

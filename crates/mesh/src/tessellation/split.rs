@@ -9,7 +9,10 @@ impl Tessellation {
     /// The wanted pairs of vertices that an edge joins, each once, with the lower number first.
     pub fn edges(&self, wanted: impl Fn([u32; 2]) -> bool + Sync) -> Vec<[u32; 2]> {
         let sides = self.triangles.par_iter().flat_map_iter(|triangle| triangle.sides).filter(|&side| side != HIDDEN);
-        let mut edges: Vec<[u32; 2]> = sides.flat_map_iter(|[a, b, c]| [edge(a, b), edge(b, c), edge(c, a)]).filter(|&ends| wanted(ends)).collect();
+        let mut edges: Vec<[u32; 2]> = sides
+            .flat_map_iter(|[a, b, c]| [edge(a, b), edge(b, c), edge(c, a)])
+            .filter(|&ends| wanted(ends))
+            .collect();
         edges.par_sort_unstable();
         edges.dedup();
         edges
@@ -26,7 +29,11 @@ impl Tessellation {
     /// The vertex that would lie midway between two others, but for its position.
     pub fn between(&self, ends: [u32; 2]) -> Vertex {
         let [a, b] = ends.map(|end| self.vertices[end as usize]);
-        Vertex { normal: (a.normal + b.normal).try_normalize(0.0).unwrap_or(a.normal), probe: nalgebra::center(&a.probe, &b.probe), ..a }
+        Vertex {
+            normal: (a.normal + b.normal).try_normalize(0.0).unwrap_or(a.normal),
+            probe: nalgebra::center(&a.probe, &b.probe),
+            ..a
+        }
     }
 
     /// Halves the edges between these pairs of vertices, and others as good shapes need.
@@ -38,24 +45,34 @@ impl Tessellation {
         for _ in 0..3 {
             let longest_unmarked = |triangle: &Triangle| {
                 let edges = edges_of(triangle);
-                let longest = edges.iter().any(|edge| marked.contains(edge)).then(|| edges.into_iter().max_by(|a, b| self.span_m(*a).total_cmp(&self.span_m(*b))));
+                let longest = edges
+                    .iter()
+                    .any(|edge| marked.contains(edge))
+                    .then(|| edges.into_iter().max_by(|a, b| self.span_m(*a).total_cmp(&self.span_m(*b))));
                 longest.flatten().filter(|longest| !marked.contains(longest))
             };
             let more: Vec<[u32; 2]> = self.triangles.par_iter().filter_map(longest_unmarked).collect();
             marked.extend(more);
         }
 
-        let (mut waiting, whole): (Vec<Triangle>, _) = self.triangles.par_iter().partition(|triangle| edges_of(triangle).iter().any(|edge| marked.contains(edge)));
+        let (mut waiting, whole): (Vec<Triangle>, _) =
+            self.triangles.par_iter().partition(|triangle| edges_of(triangle).iter().any(|edge| marked.contains(edge)));
         self.triangles = whole;
         let (mut middles, mut vertices, mut parents) = (FxHashMap::default(), FxHashMap::default(), Vec::new());
         while let Some(triangle) = waiting.pop() {
             let edges = edges_of(&triangle);
-            let Some(k) = (0..3).filter(|&k| marked.contains(&edges[k])).max_by(|&a, &b| self.span_m(edges[a]).total_cmp(&self.span_m(edges[b]))) else {
+            let Some(k) = (0..3)
+                .filter(|&k| marked.contains(&edges[k]))
+                .max_by(|&a, &b| self.span_m(edges[a]).total_cmp(&self.span_m(edges[b])))
+            else {
                 self.triangles.push(triangle);
                 continue;
             };
             let position = *middles.entry(edges[k]).or_insert_with(|| {
-                self.positions.push(nalgebra::center(&self.positions[edges[k][0] as usize], &self.positions[edges[k][1] as usize]));
+                self.positions.push(nalgebra::center(
+                    &self.positions[edges[k][0] as usize],
+                    &self.positions[edges[k][1] as usize],
+                ));
                 self.positions.len() as u32 - 1
             });
             let mut halves = [triangle; 2];

@@ -14,13 +14,20 @@ const SAME_PLACE_M: f64 = 1.5e-4;
 pub fn join(loose: &[([Point; 3], u32)]) -> Tessellation {
     let (mut numbers, mut points) = (FxHashMap::default(), Vec::new());
     let mut number_of = |point: &Point| {
-        *numbers.entry(<[f64; 3]>::from(*point).map(|c| (c / SAME_PLACE_M + 0.437).floor() as i64)).or_insert_with(|| {
-            points.push(*point);
-            points.len() as u32 - 1
-        })
+        *numbers.entry(<[f64; 3]>::from(*point).map(|c| (c / SAME_PLACE_M + 0.437).floor() as i64)).or_insert_with(
+            || {
+                points.push(*point);
+                points.len() as u32 - 1
+            },
+        )
     };
-    let welded = loose.iter().map(|(corners, facet)| Triangle { corners: corners.each_ref().map(&mut number_of), sides: [HIDDEN; 2], facet: *facet });
-    let mut waiting: Vec<Triangle> = welded.filter(|Triangle { corners: [a, b, c], .. }| a != b && b != c && c != a).collect();
+    let welded = loose.iter().map(|(corners, facet)| Triangle {
+        corners: corners.each_ref().map(&mut number_of),
+        sides: [HIDDEN; 2],
+        facet: *facet,
+    });
+    let mut waiting: Vec<Triangle> =
+        welded.filter(|Triangle { corners: [a, b, c], .. }| a != b && b != c && c != a).collect();
 
     let junctions = junctions(&waiting, &points);
     let mut triangles = Vec::with_capacity(waiting.len());
@@ -28,7 +35,9 @@ pub fn join(loose: &[([Point; 3], u32)]) -> Tessellation {
     let mut halves: FxHashMap<[u32; 2], Vec<u32>> = junctions.into_iter().collect();
     while let Some(triangle) = waiting.pop() {
         let turned = |k: usize| [0, 1, 2].map(|step| triangle.corners[(k + step) % 3]);
-        let on_edge = |[a, b, c]: [u32; 3]| Some(([a, b, c], halves.get(&edge(a, b)).filter(|between| !between.contains(&c))?.clone()));
+        let on_edge = |[a, b, c]: [u32; 3]| {
+            Some(([a, b, c], halves.get(&edge(a, b)).filter(|between| !between.contains(&c))?.clone()))
+        };
         let Some(([a, b, c], mut between)) = (0..3).map(turned).find_map(on_edge) else {
             triangles.push(triangle);
             continue;
@@ -49,14 +58,19 @@ pub fn join(loose: &[([Point; 3], u32)]) -> Tessellation {
 
 /// The corners that lie within each edge, in order from its lower-numbered end.
 fn junctions(triangles: &[Triangle], points: &[Point]) -> Vec<([u32; 2], Vec<u32>)> {
-    let mut edges: Vec<[u32; 2]> = triangles.par_iter().flat_map_iter(|Triangle { corners: [a, b, c], .. }| [edge(*a, *b), edge(*b, *c), edge(*c, *a)]).collect();
+    let mut edges: Vec<[u32; 2]> = triangles
+        .par_iter()
+        .flat_map_iter(|Triangle { corners: [a, b, c], .. }| [edge(*a, *b), edge(*b, *c), edge(*c, *a)])
+        .collect();
     edges.par_sort_unstable();
-    let open: Vec<[u32; 2]> = edges.chunk_by(|a, b| a == b).filter(|uses| uses.len() % 2 == 1).map(|uses| uses[0]).collect();
+    let open: Vec<[u32; 2]> =
+        edges.chunk_by(|a, b| a == b).filter(|uses| uses.len() % 2 == 1).map(|uses| uses[0]).collect();
     let mut ends: Vec<u32> = open.as_flattened().to_vec();
     ends.sort_unstable();
     ends.dedup();
     let point = |number: u32| points[number as usize];
-    let bvh = Bvh::new(&ends.iter().map(|&end| Bounds::around([point(end)]).padded(SAME_PLACE_M as f32)).collect::<Vec<_>>());
+    let bvh =
+        Bvh::new(&ends.iter().map(|&end| Bounds::around([point(end)]).padded(SAME_PLACE_M as f32)).collect::<Vec<_>>());
     let within = |&[a, b]: &[u32; 2]| {
         let (mut between, distance) = (Vec::new(), |end: &u32, from: u32| (point(*end) - point(from)).norm());
         bvh.near(&Bounds::around([point(a), point(b)]), |place| {
