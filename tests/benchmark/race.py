@@ -52,7 +52,9 @@ def hemilux(folder, name, sky):
         start = time.perf_counter()
         subprocess.run(line, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         seconds.append(time.perf_counter() - start)
-    return np.genfromtxt(folder / "out/sensors.csv", delimiter=",", names=True)["illuminance_lux"], statistics.median(seconds)
+    return np.genfromtxt(folder / "out/sensors.csv", delimiter=",", names=True)["illuminance_lux"], statistics.median(
+        seconds
+    )
 
 
 def race(folder, name, sky, rays, cutoff, step):

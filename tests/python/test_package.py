@@ -34,11 +34,18 @@ def test_arrays_give_what_the_file_gives_and_can_be_asked_again(tmp_path):
     solution = hemilux.Building.from_arrays(np.reshape(corners, (-1, 3)), faces, names, **settings).solve()
     assert solution.lux == pytest.approx(hemilux.solve(tmp_path / "room.obj", **settings).lux)
     assert solution.with_sky(lux=20000).lux == pytest.approx(2 * solution.lux, rel=0.005)
-    assert solution.with_sensors([[2, 5, 1, 0, 0, 1], [2, 1, 1, 0, 0, 1]]).lux[1] == pytest.approx(solution.lux[0], rel=0.05)
+    assert solution.with_sensors([[2, 5, 1, 0, 0, 1], [2, 1, 1, 0, 0, 1]]).lux[1] == pytest.approx(
+        solution.lux[0], rel=0.05
+    )
 
 
 def test_a_year_exports_coefficients_that_give_its_daylight_factors(tmp_path):
-    rows = (f"{m} {d} {h + 0.5} 300 100" for m, days in enumerate([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31], 1) for d in range(1, days + 1) for h in range(9, 15))
+    rows = (
+        f"{m} {d} {h + 0.5} 300 100"
+        for m, days in enumerate([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31], 1)
+        for d in range(1, days + 1)
+        for h in range(9, 15)
+    )
     (tmp_path / "year.wea").write_text("\n".join(["place Here", "latitude 40", "longitude 0", "time_zone 0", *rows]))
     (tmp_path / "room.obj").write_text(obj_text(room_faces()))
     exports = {"export_hourly": True, "export_coefficients": True}

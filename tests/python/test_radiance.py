@@ -60,7 +60,10 @@ def test_a_luminaire_lights_a_floor_as_ies2rad_s_does(tmp_path):
 def test_evalglare_finds_our_vertical_illuminance_in_our_fisheye(tmp_path):
     south = [upright("wall", (0, 0), (4, 0), (0, 3)), upright("glass", (0.5, 0), (3.5, 0), (0.9, 2.5))]
     (tmp_path / "room.obj").write_text(obj_text([*SHELL, *south, level("ceiling", (0, 4), (0, 6), 3)]))
-    views = [{"name": f"{y}", "projection": "fisheye", "eye": [2, y, 1.2], "target": [2, 0, 1.2], "formats": ["hdr"]} for y in (1, 3)]
+    views = [
+        {"name": f"{y}", "projection": "fisheye", "eye": [2, y, 1.2], "target": [2, 0, 1.2], "formats": ["hdr"]}
+        for y in (1, 3)
+    ]
     eyes = np.array([[2, y, 1.2, 0, -1, 0] for y in (1, 3)])
     building = hemilux.Building(tmp_path / "room.obj", model=FRAME, sky=SUNNY, views=views, sensors=eyes)
     building.render(tmp_path)

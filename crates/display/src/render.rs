@@ -111,7 +111,7 @@ impl<'a> Studio<'a> {
         });
         let metered = first
             .iter()
-            .step_by(first.len() / 5003 + 1 | 1)
+            .step_by((first.len() / 5003 + 1) | 1)
             .filter(|seen| seen.is_indoors)
             .map(|seen| (seen.luminance.luminance(), 1.0));
         let exposure = Exposure(Exposure::of(metered).0 * settings.stops.exp2());

@@ -139,10 +139,10 @@ fn texture(mut rest: &str) -> (String, [[f32; 2]; 2]) {
                 break;
             };
             rest = after.trim_start();
-            if let (Some(which), Ok(value), 0..2) =
-                (["-s", "-o"].iter().position(|known| *known == option), number(word), argument)
+            let which = ["-s", "-o"].iter().position(|known| *known == option);
+            if let (Some(place), Ok(value)) = (which.and_then(|which| placement[which].get_mut(argument)), number(word))
             {
-                placement[which][argument] = value as f32;
+                *place = value as f32;
             }
         }
     }

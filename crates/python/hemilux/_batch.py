@@ -42,7 +42,8 @@ def _run(parcel: _native.Parcel) -> _native.Parcel:
 def _run_on_cluster(plan: _native.Plan, client: Client) -> None:
     from distributed import as_completed
 
-    tasks, running, task_of = iter(plan.pending()), as_completed(loop=client.loop), {}
+    tasks, running = iter(plan.pending()), as_completed(loop=client.loop)
+    task_of: dict[object, int] = {}
 
     def keep_busy() -> None:
         # Only a few parcels are out at a time. Each stays with the scheduler, which sends it again if a worker is lost.

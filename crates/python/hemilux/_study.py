@@ -31,7 +31,7 @@ class Building:
 
     def __init__(self, /, *inputs: Path, **settings: Any) -> None:
         """Reads OBJ files that form one scene, or one study file. Settings are laid over the study's."""
-        self._native = _native.Building.load(list(inputs), _settings(settings))
+        self._core = _native.Building.load(list(inputs), _settings(settings))
 
     @classmethod
     def from_arrays(cls, vertices: ArrayLike, faces: ArrayLike, names: Sequence[str] = (), **settings: Any) -> Building:
@@ -41,104 +41,104 @@ class Building:
         """
         building = cls.__new__(cls)
         points, corners = np.asarray(vertices, np.float64), np.asarray(faces).astype(np.int64, casting="same_kind")
-        building._native = _native.Building.from_arrays(points, corners, list(names), _settings(settings))
+        building._core = _native.Building.from_arrays(points, corners, list(names), _settings(settings))
         return building
 
     @property
     def facts(self) -> dict[str, Any]:
         """What `hemilux check` shows: the model, its rooms, its materials and any warnings."""
-        return dict(json.loads(self._native.facts()))
+        return dict(json.loads(self._core.facts()))
 
     def solve(self) -> Solution:
-        return Solution(self._native.solve())
+        return Solution(self._core.solve())
 
     def annual(self) -> Year:
-        return Year(self._native.annual())
+        return Year(self._core.annual())
 
     def render(self, folder: Path) -> list[str]:
         """Writes the pictures of the study's views, and returns their names."""
-        return self._native.render(folder)
+        return self._core.render(folder)
 
     def view_factors(self) -> tuple[list[str], Values]:
         """The materials' names, and the view factor from the fronts of each (rows) to each other (columns)."""
-        names, factors = self._native.view_factors()
+        names, factors = self._core.view_factors()
         return names, factors.reshape(len(names), len(names))
 
 
 class _Result:
-    _native: _native.Solution | _native.Year
+    _core: _native.Solution | _native.Year
 
     @property
     def sensors(self) -> Values:
         """A row of x y z nx ny nz for each sensor, in the model's own coordinates."""
-        return self._native.sensors().reshape(-1, 6)
+        return self._core.sensors().reshape(-1, 6)
 
     @property
     def summary(self) -> dict[str, Any]:
         """What summary.json holds."""
-        return dict(json.loads(self._native.summary()))
+        return dict(json.loads(self._core.summary()))
 
     def write(self, folder: Path, only: Sequence[str] = ()) -> list[str]:
         """Writes the results as the command does, and returns the files' names."""
-        return self._native.write(folder, [only] if isinstance(only, str) else list(only))
+        return self._core.write(folder, [only] if isinstance(only, str) else list(only))
 
 
 class Solution(_Result):
     """The light at the sensors under one sky."""
 
-    _native: _native.Solution
+    _core: _native.Solution
 
     def __init__(self, native: _native.Solution) -> None:
-        self._native = native
+        self._core = native
 
     @property
     def lux(self) -> Values:
-        return self._native.lux()
+        return self._core.lux()
 
     @property
     def daylight_lux(self) -> Values:
-        return self._native.daylight_lux()
+        return self._core.daylight_lux()
 
     @property
     def electric_lux(self) -> Values:
-        return self._native.electric_lux()
+        return self._core.electric_lux()
 
     @property
     def daylight_factor_pct(self) -> Values | None:
         """Only under an overcast sky."""
-        return self._native.daylight_factor_pct()
+        return self._core.daylight_factor_pct()
 
     def with_sky(self, **sky: Any) -> Solution:
         """The same sensors under another sky, given by the keys of a study's ``sky``."""
-        return Solution(self._native.with_sky(_settings({"sky": sky})))
+        return Solution(self._core.with_sky(_settings({"sky": sky})))
 
     def with_sensors(self, sensors: ArrayLike) -> Solution:
         """The same light at other sensors: rows of x y z nx ny nz."""
-        return Solution(self._native.with_sensors(np.atleast_2d(np.asarray(sensors, np.float64))))
+        return Solution(self._core.with_sensors(np.atleast_2d(np.asarray(sensors, np.float64))))
 
 
 class Year(_Result):
     """A year of daylight at the sensors."""
 
-    _native: _native.Year
+    _core: _native.Year
 
     def __init__(self, native: _native.Year) -> None:
-        self._native = native
+        self._core = native
 
     @property
     def metrics(self) -> dict[str, Values]:
         """The columns of sensors.csv, such as ``da_pct``."""
-        return dict(self._native.columns())
+        return dict(self._core.columns())
 
     @property
     def hourly_lux(self) -> NDArray[np.float32] | None:
         """Sensors by hours, with ``annual={"export_hourly": True}``."""
-        return self._by_sensor(self._native.hourly_lux())
+        return self._by_sensor(self._core.hourly_lux())
 
     @property
     def coefficients(self) -> NDArray[np.float32] | None:
         """Sensors by Tregenza's patches, with ``annual={"export_coefficients": True}``."""
-        return self._by_sensor(self._native.coefficients())
+        return self._by_sensor(self._core.coefficients())
 
     def _by_sensor(self, values: NDArray[np.float32] | None) -> NDArray[np.float32] | None:
         return None if values is None else values.reshape(len(self.sensors), -1)

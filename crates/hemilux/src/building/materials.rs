@@ -31,9 +31,9 @@ pub(super) fn assign(study: &Study, import: &Import) -> Result<Assigned> {
     // A group that has several materials, such as a glazed door, is not all glass.
     let mut materials_in: FxHashMap<(usize, usize, &str), Option<&str>> = FxHashMap::default();
     for (part, names) in import.parts.iter().zip(&names) {
-        for kind in 1..4 {
+        for (kind, &name) in names.iter().enumerate().skip(1) {
             materials_in
-                .entry((part.file, kind, names[kind]))
+                .entry((part.file, kind, name))
                 .and_modify(|only| *only = only.filter(|only| *only == part.material))
                 .or_insert(Some(&part.material));
         }

@@ -48,7 +48,8 @@ pub fn summary(summary: &Summary) -> String {
     }
     text.extend(summary.year.iter().flatten().take(2).map(|(key, words)| format!("{key} {words}\n")));
 
-    let columns: [(&str, fn(&RoomFigures) -> Option<f64>); 13] = [
+    type Figure = fn(&RoomFigures) -> Option<f64>;
+    let columns: [(&str, Figure); 13] = [
         ("area m2", |room| room.area_m2),
         ("mean lx", |room| Some(room.mean_lux)),
         ("median lx", |room| Some(room.median_lux)),

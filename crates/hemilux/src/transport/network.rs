@@ -76,7 +76,7 @@ pub struct Network {
     pub sources: Sources,
     pub(super) states: Vec<State>,
     pub(super) viewpoints: Vec<Viewpoint>,
-    pub(super) guides: Vec<Box<Guide>>,
+    pub(super) guides: Vec<Guide>,
     /// For each block.
     pub(super) findings: Vec<Findings>,
     pub(super) round: usize,

@@ -167,7 +167,7 @@ impl Transport {
         for (block, findings) in network.blocks.iter().zip(std::mem::take(&mut network.findings)) {
             for (&patch, guide) in block.patches.iter().zip(findings.guides) {
                 network.states[patch as usize].guide = guide.is_some().then_some(network.guides.len());
-                network.guides.extend(guide);
+                network.guides.extend(guide.map(|guide| *guide));
             }
         }
         network.blocks.clear();
