@@ -69,8 +69,9 @@ impl Camera {
             }
         };
         let ([near, far], length) = (self.depths_m, direction.norm());
-        let near = if direction.z < 0.0 { near.max((self.top_z - start.z) / direction.z) } else { near };
-        Some(Ray::new(start + direction * near, direction / length, (far - near) * length))
+        let is_cut = direction.z < 0.0 && start.z > self.top_z;
+        let near = if is_cut { near.max((self.top_z - start.z) / direction.z) } else { near };
+        Some(Ray::new(start + direction * near, direction * length.recip(), (far - near) * length))
     }
 
     /// Where a point appears. `None` if it is behind a central or fisheye camera.

@@ -1,10 +1,10 @@
-//! Draws pictures: one sample for each pixel, then sixteen for those on an edge.
+//! Draws pictures: one sample for each pixel, then eight for those on an edge.
 
 use mesh::Model;
 use nalgebra::Point2;
 use rayon::prelude::*;
 use scene::{Finish, Rgb, Scene};
-use visibility::{LANES, Tracer};
+use visibility::Tracer;
 
 use crate::shading::Seen;
 use crate::surface::Surfaces;
@@ -13,6 +13,7 @@ use crate::{Camera, Lighting, LitMesh, Picture};
 
 /// Rows of pixels that are drawn together, in tiles of four by four.
 const BAND: usize = 4;
+const EDGE_SAMPLES: usize = 8;
 /// Neighbours that differ by more than this on the screen have an edge between them.
 const EDGE_STEP: f32 = 0.035;
 
@@ -91,21 +92,19 @@ impl<'a> Studio<'a> {
 
     pub fn render(&self, camera: &Camera, settings: &Settings) -> Picture {
         let [width, height] = settings.size;
-        let look = |points: &mut dyn Iterator<Item = [f32; 2]>| {
-            let ray = |[x, y]: [f32; 2]| {
-                camera.ray(
-                    Point2::new(2.0 * f64::from(x) - width as f64, height as f64 - 2.0 * f64::from(y)) / width as f64,
-                )
-            };
-            self.shade(&points.map(ray).collect::<Vec<_>>(), settings)
+        let per_pixel = (width as f64).recip();
+        let ray_at = |x: f32, y: f32| {
+            camera.ray(Point2::new(2.0 * f64::from(x) - width as f64, height as f64 - 2.0 * f64::from(y)) * per_pixel)
         };
         let mut first = vec![Seen::default(); width * height];
         first.par_chunks_mut(BAND * width).enumerate().for_each(|(band, seen)| {
             let rows = seen.len() / width;
             // Column by column, so that sixteen rays in a row make a square.
-            let mut centres =
-                (0..width).flat_map(|x| (0..rows).map(move |y| [x as f32 + 0.5, (band * BAND + y) as f32 + 0.5]));
-            for (x, column) in look(&mut centres).chunks(rows).enumerate() {
+            let mut rays = Vec::with_capacity(seen.len());
+            for x in 0..width {
+                rays.extend((0..rows).map(|y| ray_at(x as f32 + 0.5, (band * BAND + y) as f32 + 0.5)));
+            }
+            for (x, column) in self.shade(&rays, settings).chunks(rows).enumerate() {
                 column.iter().enumerate().for_each(|(y, &pixel)| seen[y * width + x] = pixel);
             }
         });
@@ -150,15 +149,15 @@ impl<'a> Studio<'a> {
             };
             let edges: Vec<usize> = (0..width).filter(is_on_edge).collect();
             (0..width).for_each(|x| (luminance[x], lux[x]) = (own[x].luminance, own[x].lux));
-            let within = |k: usize| [(k as f32 + 0.5) / LANES as f32, ((k * 7 % LANES) as f32 + 0.5) / LANES as f32];
-            let samples = look(
-                &mut edges
-                    .iter()
-                    .flat_map(|&x| (0..LANES).map(within).map(move |[dx, dy]| [x as f32 + dx, y as f32 + dy])),
-            );
-            for (&x, samples) in edges.iter().zip(samples.chunks(LANES)) {
-                let mean =
-                    |value: &dyn Fn(&Seen) -> Rgb| samples.iter().map(value).sum::<Rgb>() * (LANES as f32).recip();
+            let within = |k: usize| [k, 3 * k % EDGE_SAMPLES].map(|step| (step as f32 + 0.5) / EDGE_SAMPLES as f32);
+            let mut rays = Vec::with_capacity(EDGE_SAMPLES * edges.len());
+            for &x in &edges {
+                rays.extend((0..EDGE_SAMPLES).map(within).map(|[dx, dy]| ray_at(x as f32 + dx, y as f32 + dy)));
+            }
+            for (&x, samples) in edges.iter().zip(self.shade(&rays, settings).chunks(EDGE_SAMPLES)) {
+                let mean = |value: &dyn Fn(&Seen) -> Rgb| {
+                    samples.iter().map(value).sum::<Rgb>() * (EDGE_SAMPLES as f32).recip()
+                };
                 // Averaging after the shoulder keeps the edges of windows smooth.
                 (luminance[x], colours[x]) =
                     (mean(&|seen| seen.luminance), srgb_bytes(mean(&|seen| exposure.apply(seen.luminance))));

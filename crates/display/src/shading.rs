@@ -56,7 +56,8 @@ impl Studio<'_> {
         let start = |(sample, ray): (usize, &Option<Ray>)| {
             ray.map(|ray| Path { sample, ray, weight: Rgb::WHITE, is_straight: true, sees_sun: true })
         };
-        let (mut paths, mut spots): (Vec<Path>, _) = (rays.iter().enumerate().filter_map(start).collect(), Vec::new());
+        let (mut paths, mut spots) = (Vec::with_capacity(rays.len()), Vec::new());
+        paths.extend(rays.iter().enumerate().filter_map(start));
         let lit = self.lit.as_ref().filter(|_| !matches!(settings.shading, Shading::Flat | Shading::Preview));
         let tracer = lit.map_or(&self.model.tracer, |lit| &lit.tracer);
         for bounce in 0..MOST_BOUNCES {

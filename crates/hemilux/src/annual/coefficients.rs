@@ -11,6 +11,8 @@ use crate::transport::{Batch, Stage, Transport};
 
 /// Right-hand sides that are solved together: quarters, or quarters times colours.
 const LANES: usize = 48;
+/// The tolerance binds the worst patch under one quarter. A sensor sums hundreds of each, so it may be this much looser.
+const LOOSER: f32 = 15.0;
 /// Each sensor has a coefficient for all light from each quarter, and then one for the reflected light alone.
 pub(super) const PER_SENSOR: usize = 2 * QUARTERS;
 
@@ -68,7 +70,7 @@ impl Solver<'_> {
             let mut direct = vec![[0.0; LANES]; albedo.len()];
             network.add_from_sources(&sources, &mut direct);
             let mut illuminance = direct.clone();
-            system.balance(&direct, &mut illuminance, 5.0 * self.transport.tolerance())?;
+            system.balance(&direct, &mut illuminance, LOOSER * self.transport.tolerance())?;
             let radiosity = system.radiosity(&illuminance);
             let luminous = |lux: &[f32; LANES], quarter: usize| {
                 weights.iter().enumerate().map(|(colour, weight)| weight * lux[colour * width + quarter]).sum::<f32>()

@@ -28,6 +28,9 @@ const EARLY_ROUNDS: i32 = 2;
 const CHANGE_PER_ERROR: [f32; 2] = [3.2, 2.2];
 /// A larger change, over the error that is aimed at, calls for another round.
 const MOST_CHANGE: f32 = 4.0;
+/// The same for an aim that is coarser than this, whose first rounds are so rough that they overstate the error.
+const MOST_COARSE_CHANGE: f32 = 6.0;
+const COARSE: f32 = 0.015;
 /// Light below this share of the open sky's counts as none.
 const DARK: f32 = 1e-5;
 /// The share of the last round's tiles whose pixels are tested for the sun and the emitters.
@@ -166,7 +169,8 @@ impl Transport {
     }
 
     fn is_good_enough(&self) -> bool {
-        self.change <= MOST_CHANGE * self.accuracy.patches
+        let aim = self.accuracy.patches;
+        self.change <= aim * if aim > COARSE { MOST_COARSE_CHANGE } else { MOST_CHANGE }
     }
 
     /// The rows of some more of the sensors. They may reveal patches, which are then added to the network and lit.

@@ -129,6 +129,11 @@ impl Network {
         }
     }
 
+    /// The tiles that are planned for all patches together.
+    pub(super) fn tiles(&self) -> f32 {
+        self.states.iter().map(|state| state.tiles).sum()
+    }
+
     pub(super) fn areas_m2(&self, optics: &Optics) -> &[f32] {
         self.areas_m2.get_or_init(|| self.patches.areas_m2(&optics.model))
     }

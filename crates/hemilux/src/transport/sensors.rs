@@ -237,10 +237,9 @@ impl Transport {
 
     /// Few tiles misjudge their own noise, and their few sightings would outweigh the many of the patches.
     fn least_tiles(&self) -> f32 {
-        let patch_tiles: f32 = self.network.states.iter().map(|state| state.tiles).sum();
         let sensors: usize = self.groups.iter().map(|group| group.sensors.len()).sum();
         let trusted = (LEAST_ROUGHNESS / self.accuracy.sensors).powf(NOISE_EXPONENT.recip());
-        if self.accuracy.is_promised { trusted.max(LEAST_SHARE * patch_tiles / sensors as f32) } else { 0.0 }
+        if self.accuracy.is_promised { trusted.max(LEAST_SHARE * self.network.tiles() / sensors as f32) } else { 0.0 }
             .max(LEAST_TILES)
     }
 

@@ -27,6 +27,9 @@ const GUIDING_TILES: f32 = 2.0;
 const ROUGH_BOUNCES: f32 = 2.5;
 /// More only seem to be needed, where a room is far darker than it was guessed to be.
 const MOST_BOUNCES: f32 = 20.0;
+/// Sightings take most of the memory, so a round with more tiles than this reports from only some of them.
+const FULLY_SIGHTED_TILES: f32 = 400_000.0;
+const LEAST_SIGHTING_ODDS: f32 = 0.45;
 /// The survey's solutions only steer.
 const TOLERANCE: f32 = 0.1;
 
@@ -43,8 +46,9 @@ impl Transport {
         self.network.is_surveying = true;
         self.network.newcomer_tiles =
             if is_first { FIRST_TILES.max(LEAST_TILES * self.groups.len() as f32) } else { 0.0 };
-        self.network.draw_patches(stage, 1.0)?;
-        let scouted = self.scout(stage, density, 1.0)?;
+        let sighting_odds = (FULLY_SIGHTED_TILES / self.network.tiles()).clamp(LEAST_SIGHTING_ODDS, 1.0);
+        self.network.draw_patches(stage, sighting_odds)?;
+        let scouted = self.scout(stage, density, sighting_odds)?;
 
         let albedo = self.network.albedo(&stage.optics.model.materials);
         self.lit.solve_planned(stage, &self.network, TOLERANCE)?;
@@ -73,8 +77,7 @@ impl Transport {
     /// Draws one hemicube for each group of sensors, spread over its members.
     fn scout(&mut self, stage: Stage, density: f32, sighting_odds: f32) -> Result<Vec<Gathered>> {
         // The first bounce carries the most light, so the scouts keep pace with the patches that they see.
-        let patch_tiles: f32 =
-            if sighting_odds > 0.0 { self.network.states.iter().map(|state| state.tiles).sum() } else { 0.0 };
+        let patch_tiles: f32 = if sighting_odds > 0.0 { self.network.tiles() } else { 0.0 };
         let share = (SCOUTS_SHARE * patch_tiles).max(FIRST_TILES) / self.groups.len() as f32;
         // The last of them guides the sensors, and must not miss a small window.
         let tiles = if density > 0.99 && self.accuracy.is_promised {
