@@ -13,6 +13,8 @@ const NEAR: f64 = 0.5;
 const MOST_HALVINGS: u8 = 8;
 /// Below this share, a polygon is a point to within 0.1 %.
 const FAR: f64 = 0.03;
+/// A lamp beside a surface is judged from this many of its points, at most, however few rays it gets.
+const MOST_LAMP_POINTS: f64 = 24.0;
 /// A shadow ray stops this short of its emitter.
 const CLEARANCE_M: f64 = 0.001;
 const GOLDEN: f64 = 0.618_033_988_75;
@@ -24,6 +26,8 @@ const FAINTEST_GLINT: f64 = 0.01;
 struct Glow {
     centre: Point,
     radius_m: f64,
+    /// How far they reach from the centre along each axis.
+    reach_m: Vector,
     lumens: f64,
     /// The mean normal, and how far any emitter's normal is from it.
     axis: Vector,
@@ -239,7 +243,7 @@ impl Sampler<'_> {
             Kind::Pair(pair) => pair.map(|node| &emitters.nodes[node]),
             // Surfaces are seen in mirrors by the hemicubes.
             Kind::Panel(_) if self.mirror.is_some() => return,
-            Kind::Lamp(lamp) => return self.claim_lamp(lamp, (rays - phase).ceil() as usize, rays.min(1.0)),
+            Kind::Lamp(lamp) => return self.claim_lamp(lamp, glow, (rays - phase).ceil() as usize, rays.min(1.0)),
             Kind::Panel(panel)
                 if glow.radius_m > NEAR * (glow.centre - self.point).norm() && halvings < MOST_HALVINGS =>
             {
@@ -297,20 +301,29 @@ impl Sampler<'_> {
         }
     }
 
-    fn claim_lamp(&mut self, lamp: &Lamp, rays: usize, chance: f64) {
-        let rays = if lamp.aperture.size_m == [0.0; 2] { 1 } else { rays };
+    fn claim_lamp(&mut self, lamp: &Lamp, glow: &Glow, rays: usize, chance: f64) {
+        let rays = if glow.radius_m == 0.0 { 1 } else { rays };
+        let nearness = glow.radius_m.powi(2) / (glow.centre - self.point).norm_squared().max(1e-12);
+        let points_per_ray = ((16.0 * nearness).min(MOST_LAMP_POINTS) as usize).div_ceil(rays).max(1);
+        let points = (rays * points_per_ray) as f64;
         let ([shift, across], claim, mut sum) = ([self.rng.f64(), self.rng.f64()], self.queue.claims.len(), 0.0);
         self.queue.claims.push(Claim { receiver: self.receiver, lux: Rgb::BLACK, weight: 0.0, passed: Rgb::BLACK });
         for ray in 0..rays {
-            let target = lamp.point_at([(ray as f64 + shift) / rays as f64, (across + GOLDEN * ray as f64).fract()]);
-            let cosine = self.normal.dot(&(target - self.point)) / (target - self.point).norm();
-            let lux = if cosine > 0.0 { cosine * lamp.falloff(&(self.point - target)) } else { 0.0 };
-            if lux > 0.0 {
-                sum += lux;
-                self.aim(&target, lux);
+            // The ray goes to one of its points, by the light that each gives.
+            let (mut weight, mut chosen) = (0.0, lamp.position);
+            for number in (ray * points_per_ray..).take(points_per_ray).map(|number| number as f64) {
+                let target = lamp.point_at([(across + GOLDEN * number).fract(), (number + shift) / points]);
+                let cosine = self.normal.dot(&(target - self.point)) / (target - self.point).norm();
+                let lux = if cosine > 0.0 { cosine * lamp.falloff(&(self.point - target)) } else { 0.0 };
+                weight += lux;
+                chosen = if self.rng.f64() * weight < lux { target } else { chosen };
+            }
+            if weight > 0.0 {
+                sum += weight;
+                self.aim(&chosen, weight);
             }
         }
-        self.queue.claims[claim].lux = lamp.output * (sum / rays as f64 / chance) as f32;
+        self.queue.claims[claim].lux = lamp.output * (sum / points / chance) as f32;
     }
 
     /// Queues a shadow ray for the last claim.
@@ -342,6 +355,7 @@ impl Panel {
         Glow {
             centre,
             radius_m,
+            reach_m: reach(self.corners.map(|corner| corner - centre)),
             lumens: area.norm() * f64::from(self.exitance.luminance()),
             axis,
             spread: 0.0,
@@ -373,15 +387,18 @@ impl Glow {
             Distribution::Table(table) => table.shines_up(),
         };
         let (axis, spread) = if shines_up { (Vector::zeros(), 0.4) } else { (down, 0.05) };
-        Self { centre: lamp.position, radius_m, lumens: lamp.lumens(), axis, spread, depth_m: 0.0 }
+        let [x, y] = lamp.aperture.size_m.map(|size_m| size_m / 2.0);
+        let reach_m = reach([y, -y].map(|y| lamp.orientation * Vector::new(x, y, 0.0)));
+        Self { centre: lamp.position, radius_m, reach_m, lumens: lamp.lumens(), axis, spread, depth_m: 0.0 }
     }
 
     fn of_both(both: [Self; 2]) -> Self {
         let (centre, axis) = (nalgebra::center(&both[0].centre, &both[1].centre), (both[0].axis + both[1].axis) / 2.0);
-        let most = |reach: &dyn Fn(&Self) -> f64| reach(&both[0]).max(reach(&both[1]));
+        let most = |measure: &dyn Fn(&Self) -> f64| measure(&both[0]).max(measure(&both[1]));
         Self {
             centre,
             radius_m: most(&|one| (one.centre - centre).norm() + one.radius_m),
+            reach_m: reach(both.map(|one| (one.centre - centre).abs() + one.reach_m)),
             lumens: both[0].lumens + both[1].lumens,
             axis,
             spread: most(&|one| (one.axis - axis).norm() + one.spread),
@@ -396,10 +413,15 @@ impl Glow {
     fn bound(&self, point: &Point, normal: &Vector) -> f64 {
         let toward = self.centre - point;
         let distance_m = toward.norm().max(self.radius_m).max(1e-6);
-        let received = normal.dot(&toward) + self.radius_m;
+        let received = normal.dot(&toward) + normal.abs().dot(&self.reach_m).min(self.radius_m);
         let sent = self.spread * distance_m + self.depth_m - self.axis.dot(&toward);
-        // Beside a large emitter, its near edge is seen far more squarely than its middle.
+        // Beside a large emitter, its near edge is seen, and sees, far more squarely than its middle.
         let edge_m = (distance_m - 0.5 * self.radius_m).min(4.0 * (distance_m - 0.99 * self.radius_m));
-        self.lumens * received.clamp(0.0, distance_m) * (sent / edge_m).clamp(0.0, 1.0) / distance_m.powi(3)
+        let near_m2 = toward.norm_squared().max((0.5 * distance_m).powi(2));
+        self.lumens * (received / edge_m).clamp(0.0, 1.0) * (sent / edge_m).clamp(0.0, 1.0) / near_m2
     }
+}
+
+fn reach<const N: usize>(offsets: [Vector; N]) -> Vector {
+    offsets.iter().fold(Vector::zeros(), |most, offset| most.sup(&offset.abs()))
 }

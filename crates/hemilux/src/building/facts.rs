@@ -213,14 +213,15 @@ impl Building {
                 "`hemilux check` draws the glass and the sensors; check --up too",
             );
         }
-        let likeliest = names::of_parts(&self.import)
-            .into_iter()
-            .flatten()
-            .find(|name| names::says_window(name))
-            .unwrap_or("Window*");
-        Error::study(
-            cause(format!("none of its {} materials is glass", self.scene.materials.len())),
-            format!("name the glazing, for example --material '{likeliest}=glass:0.65'"),
-        )
+        let names: Vec<&str> = names::of_parts(&self.import).into_iter().flatten().collect();
+        let hint = match names.iter().find(|name| names::says_window(name)) {
+            Some(window) => format!("name the glazing, for example --material '{window}=glass:0.65'"),
+            None => format!(
+                "name the glazing, for example --material '{}=glass:0.65'; `hemilux check` lists the materials. \
+                 A room without windows needs lights, or a material set to emit:3000",
+                names.iter().find(|name| !name.is_empty()).unwrap_or(&"*")
+            ),
+        };
+        Error::study(cause(format!("none of its {} materials is glass", self.scene.materials.len())), hint)
     }
 }

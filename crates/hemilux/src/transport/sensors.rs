@@ -15,13 +15,15 @@ const GROUP_M: f32 = 1.6;
 /// Noise falls as this power of the number of tiles: between 0.5 for random samples and 0.75 for clean edges.
 const NOISE_EXPONENT: f32 = 0.65;
 /// Times the square of the noise that is aimed at: the most tiles for a picture's vertex, and for a sensor.
-const MOST_TILES: [f32; 2] = [0.08, 3.0];
+const MOST_TILES: [f32; 2] = [0.065, 3.0];
 /// A hemicube's own estimate is cautious, as it steers the work. Its noise measures this share of that.
 const LIKELY_NOISE: f32 = 0.72;
 /// The noise that one tile is taken to have at the least, as a share.
 const LEAST_ROUGHNESS: f32 = 0.12;
 /// All sensors together have at least this share of the patches' tiles.
 const LEAST_SHARE: f32 = 0.3;
+/// However many tiles a sensor has, it reports sightings as if it had at most this many times the least.
+const SIGHTED: f32 = 3.0;
 /// Sensors that are drawn, and if need be drawn again, together.
 const SENSORS_PER_TASK: usize = 32;
 
@@ -269,7 +271,7 @@ impl Transport {
                     viewpoints,
                     guide: group.guide(),
                     tiles,
-                    sighting_odds: self.sighting_odds,
+                    sighting_odds: self.sighting_odds * (SIGHTED * least_tiles / tiles).min(1.0),
                     seed,
                 });
                 let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(self.dim_lux);
