@@ -80,7 +80,16 @@ fn is_blank(row: &str) -> bool {
 }
 
 fn is_comment(row: &str) -> bool {
-    ["#", "!", "//"].iter().any(|mark| row.trim_start().trim_start_matches('"').starts_with(mark))
+    let row = row.trim_start().trim_start_matches('"');
+    ["#", "!", "//"].iter().any(|mark| row.starts_with(mark)) && !starts_with_failed_cell(row)
+}
+
+/// A spreadsheet's `#REF!` or `#N/A`, in any language, followed by numbers. Skipping it would shift every later row.
+fn starts_with_failed_cell(row: &str) -> bool {
+    let mut cells = row.split([',', ';', '\t', ' ', '"']).filter(|cell| !cell.is_empty());
+    let code = cells.next().and_then(|cell| cell.strip_prefix('#')).unwrap_or_default();
+    let is_code = code.starts_with(char::is_uppercase) && !code.contains(char::is_lowercase);
+    is_code && cells.take(2).filter(|cell| cell.starts_with('#') || number(cell).is_ok()).count() == 2
 }
 
 struct Splitter {
