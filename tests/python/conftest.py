@@ -9,10 +9,10 @@ FRAME = {"up": "z", "units": "m"}
 
 
 def obj_text(faces):
-    """OBJ from pairs of a name, which is both group and material, and corners."""
+    """OBJ from pairs of a name, for the material and the group, and corners."""
     lines, count = [], 0
     for name, corners in faces:
-        lines += [f"g {name}", f"usemtl {name}", *("v {} {} {}".format(*corner) for corner in corners)]
+        lines += [f"g {name}_mesh", f"usemtl {name}", *("v {} {} {}".format(*corner) for corner in corners)]
         lines.append("f " + " ".join(str(count + k + 1) for k in range(len(corners))))
         count += len(corners)
     return "\n".join(lines) + "\n"

@@ -67,5 +67,6 @@ def test_evalglare_finds_our_vertical_illuminance_in_our_fisheye(tmp_path):
     eyes = np.array([[2, y, 1.2, 0, -1, 0] for y in (1, 3)])
     building = hemilux.Building(tmp_path / "room.obj", model=FRAME, sky=SUNNY, views=views, sensors=eyes)
     building.render(tmp_path)
-    found = [float(radiance.run(f"evalglare -V view-{y}.hdr", tmp_path)) for y in (1, 3)]
+    # With -V, evalglare ends with status 1 even when all is well.
+    found = [float(radiance.run(f"evalglare -V view-{y}.hdr || true", tmp_path)) for y in (1, 3)]
     assert found == pytest.approx(building.solve().lux, rel=0.03)

@@ -34,10 +34,10 @@ def pixels(locator):
 
 def test_the_report_draws_the_mesh_and_reads_lux_under_the_pointer(page, command, tmp_path):
     name = "<script>alert(1)</script>"
-    (tmp_path / "room.obj").write_text(obj_text(room_faces(floor=f"{name}_floor")))
+    (tmp_path / "room.obj").write_text(obj_text(room_faces(floor=name)))
     command("solve", "room.obj", *FRAME, "--out", "out")
     page.goto((tmp_path / "out/report.html").as_uri())
-    expect(page.get_by_role("cell", name=name, exact=True)).to_be_visible()
+    expect(page.get_by_role("cell", name=name, exact=True).first).to_be_visible()
     expect(page.locator("svg text", has_text=name)).to_be_visible()
 
     viewer = page.locator("#viewer[data-ready]")
@@ -58,11 +58,11 @@ def test_the_report_draws_the_mesh_and_reads_lux_under_the_pointer(page, command
 
 
 def test_a_batch_s_index_sorts_and_its_names_stay_text(page, command, tmp_path):
-    for depth, floor in ((9, "=1+1"), (10, "<img src=x onerror=alert(1)>"), (4, "Den")):
+    for depth, floor in ((9, "=1+1"), (10, "<img src onerror=alert(1)>"), (4, "Den")):
         (tmp_path / f"{depth}.obj").write_text(obj_text(room_faces(floor, depth)))
     command("batch", "*.obj", *FRAME, "--only", "sensors,images", "--out", "out")
     assert ",'=1+1," in (tmp_path / "out/summary.csv").read_text()
     page.goto((tmp_path / "out/index.html").as_uri())
     page.get_by_text("area_m2").click()
-    expect(page.locator("tbody td:nth-child(4)")).to_have_text(["Den", "=1+1", "<img src=x onerror=alert(1)>"])
+    expect(page.locator("tbody td:nth-child(4)")).to_have_text(["Den", "=1+1", "<img src onerror=alert(1)>"])
     page.wait_for_function("[...document.images].filter((image) => image.naturalWidth > 0).length === 3")
