@@ -81,7 +81,10 @@ fn sensor_files_read_alike_from_radiance_and_from_spreadsheets() {
     }
     assert_eq!(read_sensors(&folder.write("points.csv", "1 2 3\n")).unwrap()[0].normal, None);
     for failed in ["x,y,z\n1,2,3\n#DIV/0!,2,3\n", "1;2;3\n#4;5;6\n#NV;#NV;#NV\n", "1 2 3\n#ROOM 2\n#N/A 2 3\n"] {
-        assert!(read_sensors(&folder.write("points.csv", failed)).unwrap_err().to_string().contains("csv:3"), "{failed}");
+        assert!(
+            read_sensors(&folder.write("points.csv", failed)).unwrap_err().to_string().contains("csv:3"),
+            "{failed}"
+        );
     }
 }
 
