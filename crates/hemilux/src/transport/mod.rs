@@ -29,7 +29,7 @@ const CHANGE_PER_ERROR: [f32; 2] = [3.2, 2.2];
 /// A larger change, over the error that is aimed at, calls for another round.
 const MOST_CHANGE: f32 = 4.0;
 /// The same for an aim that is coarser than this, whose first rounds are so rough that they overstate the error.
-const MOST_COARSE_CHANGE: f32 = 6.0;
+const MOST_COARSE_CHANGE: f32 = 8.0;
 const COARSE: f32 = 0.015;
 /// Light below this share of the open sky's counts as none.
 const DARK: f32 = 1e-5;
