@@ -31,21 +31,18 @@ impl Solver<'_> {
 
     /// In colour, if anything has any.
     pub fn all(&self) -> Result<Vec<f32>> {
-        self.solve(&self.albedo(), self.stage.optics.filters())
+        self.solve(&self.albedo(), self.stage.optics.filters(), LOOSER)
     }
 
     /// In grey, with light passing only the window classes whose bits are set.
     pub fn through(&self, open: u32) -> Result<Vec<f32>> {
         let grey: Vec<Rgb> = self.albedo().into_iter().map(|albedo| Rgb::grey(albedo.luminance())).collect();
-        self.solve(
-            &grey,
-            &(0..self.stage.optics.filters().len())
-                .map(|class| Rgb::grey((open >> class & 1) as f32))
-                .collect::<Vec<_>>(),
-        )
+        let passed = |class: usize| Rgb::grey((open >> class & 1) as f32);
+        // Each class gives only a part of the light, and so of the error.
+        self.solve(&grey, &(0..self.stage.optics.filters().len()).map(passed).collect::<Vec<_>>(), 3.0 * LOOSER)
     }
 
-    fn solve(&self, albedo: &[Rgb], filters: &[Rgb]) -> Result<Vec<f32>> {
+    fn solve(&self, albedo: &[Rgb], filters: &[Rgb], looser: f32) -> Result<Vec<f32>> {
         let (network, optics, quarter_of_bins) = (&self.transport.network, self.stage.optics, dome::quarter_of_bins());
         let weights: &[f32] =
             if albedo.iter().chain(filters).all(|colour| colour.is_grey()) { &[1.0] } else { &Rgb::LUMINANCE_WEIGHTS };
@@ -70,7 +67,7 @@ impl Solver<'_> {
             let mut direct = vec![[0.0; LANES]; albedo.len()];
             network.add_from_sources(&sources, &mut direct);
             let mut illuminance = direct.clone();
-            system.balance(&direct, &mut illuminance, LOOSER * self.transport.tolerance())?;
+            system.balance(&direct, &mut illuminance, looser * self.transport.tolerance())?;
             let radiosity = system.radiosity(&illuminance);
             let luminous = |lux: &[f32; LANES], quarter: usize| {
                 weights.iter().enumerate().map(|(colour, weight)| weight * lux[colour * width + quarter]).sum::<f32>()

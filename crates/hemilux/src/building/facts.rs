@@ -216,11 +216,13 @@ impl Building {
         let names: Vec<&str> = names::of_parts(&self.import).into_iter().flatten().collect();
         let hint = match names.iter().find(|name| names::says_window(name)) {
             Some(window) => format!("name the glazing, for example --material '{window}=glass:0.65'"),
-            None => format!(
-                "name the glazing, for example --material '{}=glass:0.65'; `hemilux check` lists the materials. \
-                 A room without windows needs lights, or a material set to emit:3000",
-                names.iter().find(|name| !name.is_empty()).unwrap_or(&"*")
-            ),
+            None => {
+                let ceiling = names.iter().find(|name| name.to_lowercase().contains("ceil")).unwrap_or(&"NAME");
+                format!(
+                    "name the glazing with --material 'NAME=glass:0.65'; `hemilux check` lists the names. \
+                     Without windows, add light, for example --material '{ceiling}=emit:3000'"
+                )
+            }
         };
         Error::study(cause(format!("none of its {} materials is glass", self.scene.materials.len())), hint)
     }
