@@ -58,7 +58,7 @@ pub struct Accuracy {
 impl Accuracy {
     /// A few sensors are read one by one, with no mean to hide behind. They get the work that a small grid would.
     fn for_count(self, count: usize) -> Self {
-        let tightening = (count as f32 / SMALL_GRID).powf(0.65).clamp(0.2, 1.0);
+        let tightening = (count as f32 / SMALL_GRID).clamp(0.2, 1.0);
         Self { sensors: self.sensors * tightening, patches: self.patches * tightening.max(0.7), ..self }
     }
 }
