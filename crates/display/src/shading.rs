@@ -166,7 +166,7 @@ impl Studio<'_> {
     fn shade_per_pixel(&self, mut spots: Vec<Spot>, settings: &Settings, seen: &mut [Seen]) {
         for spot in &mut spots {
             let Probe { position, normal } = spot.probe;
-            let is_curved = !self.model.face_of(spot.facet).is_large() || settings.shading == Shading::Preview;
+            let is_curved = self.surfaces.may_be_curved(spot.facet) || settings.shading == Shading::Preview;
             let stated = is_curved.then(|| self.surfaces.normal(spot.facet, &position, &normal)).flatten();
             let lift = normal * (4e-4 + 4e-6 * position.coords.amax()) - spot.path.ray.direction * 2e-4;
             spot.probe = Probe { position: position + lift, normal: stated.unwrap_or(normal) };

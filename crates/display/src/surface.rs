@@ -32,6 +32,13 @@ impl<'a> Surfaces<'a> {
         Self { model, scene, images: files.into_par_iter().filter_map(load).collect(), linear }
     }
 
+    /// A large face is a flat wall, whatever its normals say, unless it is in a smoothing group.
+    pub fn may_be_curved(&self, facet: usize) -> bool {
+        let surface = self.scene.polygons.surfaces[self.model.facets[facet].polygon as usize];
+        let is_smoothed = self.scene.surfaces[surface as usize].smoothing.is_some_and(|group| group != 0);
+        is_smoothed || !self.model.face_of(facet).is_large()
+    }
+
     /// The file's own normal, turned to agree with `facing`.
     pub fn normal(&self, facet: usize, point: &Point3<f32>, facing: &Vector3<f32>) -> Option<Vector3<f32>> {
         let normal = self.interpolate(&self.scene.polygons.normals, facet, point)?.try_normalize(1e-6)?;
