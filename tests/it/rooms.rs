@@ -44,6 +44,32 @@ fn a_doorway_parts_rooms_but_a_beam_or_a_table_does_not() {
 }
 
 #[test]
+fn a_doorway_without_a_lintel_parts_rooms_but_a_shelf_or_a_pilaster_does_not() {
+    let sizes = |obj: &Obj| areas(obj).into_iter().map(|room| room.2.round()).collect::<Vec<_>>();
+    assert_eq!(sizes(&Obj::room().solid("wall", [0.0, 4.0, 0.0], [3.1, 4.1, 3.0])), [16.0, 8.0]);
+    let thin = Obj::room().sheet("wall", [0.0, 4.0], [1.0, 4.0], [0.0, 3.0]);
+    assert_eq!(sizes(&thin.sheet("wall", [1.9, 4.0], [4.0, 4.0], [0.0, 3.0])), [16.0, 8.0]);
+    assert_eq!(sizes(&Obj::room().solid("shelf", [0.0, 4.0, 0.0], [3.1, 4.3, 2.2])), [23.0]);
+    let corridor = Obj::default().prism(&[[0.0, 0.0], [1.2, 0.0], [1.2, 10.0], [0.0, 10.0]], [0.0, 3.0]);
+    let corridor = corridor.sheet("glass", [0.1, 0.0], [1.1, 0.0], [1.0, 2.5]);
+    assert_eq!(sizes(&corridor.solid("pilaster", [0.0, 5.0, 0.0], [0.15, 5.3, 3.0])), [12.0]);
+}
+
+#[test]
+fn a_truss_or_a_low_duct_parts_no_room_and_a_porch_is_none() {
+    let struts = |obj: Obj, x: f64| obj.solid("truss", [x, 3.0, 2.4], [x + 0.1, 3.15, 3.0]);
+    let truss = [0.9, 1.9, 2.9].into_iter().fold(Obj::room().solid("truss", [0.0, 3.0, 2.3], [4.0, 3.15, 2.4]), struts);
+    let porch = truss
+        .solid("duct", [0.0, 5.0, 1.6], [4.0, 5.2, 1.9])
+        .sheet("parapet", [5.2, 0.0], [5.2, 6.0], [1.6, 2.9])
+        .solid("deck", [4.0, 0.0, -0.2], [5.2, 6.0, 0.0])
+        .solid("canopy", [4.0, 0.0, 2.9], [5.2, 6.0, 3.0])
+        .sheet("wall", [4.0, 0.0], [5.2, 0.0], [0.0, 2.9])
+        .sheet("wall", [4.0, 6.0], [5.2, 6.0], [0.0, 2.9]);
+    assert_eq!(areas(&porch), [("Room 1".into(), Some(1), 24.0)]);
+}
+
+#[test]
 fn an_l_shaped_room_s_grid_keeps_half_a_metre_from_every_wall_and_out_of_solids() {
     let plan = [[0.0, 0.0], [6.0, 0.0], [6.0, 3.0], [3.0, 3.0], [3.0, 6.0], [0.0, 6.0]];
     let obj = Obj::default().prism(&plan, [0.0, 3.0]).sheet("glass", [1.0, 0.0], [5.0, 0.0], [1.0, 2.5]).solid(

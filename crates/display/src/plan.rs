@@ -158,12 +158,24 @@ impl PlanGrid {
         Vector2::from_fn(|axis, _| spread.or(lines[axis].1).or(lines[1 - axis].1).unwrap_or(0.5).min(2.0))
     }
 
+    /// The middle of the grid or, where it is bent or hollow, of a broad part of it.
+    fn heart(&self) -> Option<Point2<f64>> {
+        let points = || self.points.iter().map(|(point, _)| point.xy());
+        let mean_within = |centre: Point2<f64>, radius_m: f64| {
+            let near = points().filter(|point| (point - centre).norm() <= radius_m);
+            let (sum, count) =
+                near.fold((Vector2::zeros(), 0.0), |(sum, count), point| (sum + point.coords, count + 1.0));
+            Point2::from(sum / count)
+        };
+        let mean = mean_within(Point2::origin(), f64::MAX);
+        let nearest = points().min_by(|a, b| (a - mean).norm().total_cmp(&(b - mean).norm()))?;
+        // Moving to the mean of what is near leads away from edges.
+        let radius_m = (0.3 * (self.points.len() as f64 * self.cell_m().product()).sqrt()).max(self.cell_m().max());
+        Some((0..8).fold(nearest, |centre, _| mean_within(centre, radius_m)))
+    }
+
     fn write_label(&self, svg: &mut Svg, place: &impl Fn(Point2<f64>) -> Point2<f64>) {
-        let mean =
-            self.points.iter().map(|(point, _)| point.xy().coords).sum::<Vector2<f64>>() / self.points.len() as f64;
-        let off_centre = |(point, _): &&(Point, f64)| (point.xy().coords - mean).norm();
-        let Some(nearest) = self.points.iter().min_by(|a, b| off_centre(a).total_cmp(&off_centre(b))) else { return };
-        let at = place(if off_centre(&nearest) < 0.6 { mean.into() } else { nearest.0.xy() });
+        let Some(at) = self.heart().map(place) else { return };
         for (line, text) in self.label.iter().enumerate() {
             svg.text(
                 [at.x, at.y + 15.0 * line as f64 - 3.0],

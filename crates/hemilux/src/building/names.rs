@@ -178,7 +178,10 @@ pub(super) fn of_rooms(rooms: &[Room], model: &Model, scene: &Scene) -> Vec<Stri
         // Exporters make names from numbers, identifiers and materials.
         let is_made_up = name.len() > 32
             || name.chars().filter(char::is_ascii_digit).count() > 4
-            || scene.materials.iter().any(|material| material.name == *name);
+            || scene
+                .materials
+                .iter()
+                .any(|material| material.name == *name || name.ends_with(&format!("-{}", material.name)));
         Some(kept.join(" ")).filter(|kept| {
             !is_made_up && kept.contains(|letter: char| !letter.is_ascii_digit() && !" .-".contains(letter))
         })

@@ -1,9 +1,10 @@
 //! Finds the rooms of a model, storey by storey, and lays sensor grids in them.
 //!
 //! Each building is drawn in plan on a raster, at every height where a person could stand. Walls at head height part
-//! the raster into regions, and so do the lintels of doorways. A room is a region that has a floor and is walled.
+//! the raster into regions, and so do doorways, with or without a lintel. A room is a region that has a floor and is walled.
 
 mod buildings;
+mod doorways;
 mod grid;
 mod plan;
 mod regions;
@@ -81,6 +82,22 @@ impl Room {
         spread.map(|cell| self.raster.raise(&self.raster.centre(cell), self.floor[cell].into())).collect()
     }
 
+    /// Whether it is roofed, but shallow and open to the weather: a balcony, a porch or the space under one.
+    fn is_balcony(&self, model: &Model) -> bool {
+        const DEEPEST_M: f64 = 2.5;
+        /// Of the upward directions, from above its parapet. An unglazed window shows less of the sky.
+        const LEAST_SKY: f64 = 0.12;
+        const RAYS: usize = 512;
+        let Some(height_m) = self.height_m.filter(|_| self.size_m().min() <= DEEPEST_M) else { return false };
+        let upward = |(point, k): (&Point, usize)| {
+            let (z, (sine, cosine)) = ((k as f64 + 0.5) / RAYS as f64, (2.399_963 * k as f64).sin_cos());
+            let level = (1.0 - z * z).sqrt();
+            Ray::new(point + Vector::z() * 0.6 * height_m, Vector::new(level * cosine, level * sine, z), f64::MAX)
+        };
+        let rays: Vec<Ray> = self.some_floor_points(16).iter().cycle().zip(0..RAYS).map(upward).collect();
+        model.tracer.cast(&rays).iter().filter(|hit| hit.is_none()).count() as f64 > LEAST_SKY * RAYS as f64
+    }
+
     /// Looks up, down and around from some points. `None` if there is no room to stand.
     fn inspected(mut self, model: &Model) -> Option<Self> {
         let points = self.some_floor_points(32);
@@ -131,6 +148,11 @@ pub fn find(model: &Model, near: Option<&[Point]>) -> Vec<Room> {
     }
     if rooms.iter().any(|room| !room.is_in_solid) {
         rooms.retain(|room| !room.is_in_solid);
+    }
+
+    // Alone, such a space is what the model is about.
+    if rooms.iter().any(|room| !room.is_balcony(model)) {
+        rooms.retain(|room| !room.is_balcony(model));
     }
 
     rooms.sort_by(|a, b| a.floor_z.total_cmp(&b.floor_z));

@@ -4,7 +4,7 @@ use nalgebra::{Point2, Rotation2, Vector2};
 use scene::{Point, Vector};
 use visibility::Ray;
 
-use super::{HEAD_M, SAME_LEVEL_M};
+use super::{HEAD_M, SAME_LEVEL_M, doorways};
 use crate::{Convex, Model, Plane};
 
 const CELL_M: f64 = 0.1;
@@ -97,6 +97,28 @@ impl Raster {
 pub struct Segment {
     pub ends: [Point; 2],
     pub facet: usize,
+}
+
+impl Segment {
+    /// Whether it is a low beam, an eave or the edge of a balcony: no wall, as nothing under it leads to the floor.
+    fn hangs_over(&self, model: &Model, floor_z: f64) -> bool {
+        /// Anything lower is in one's way.
+        const LOWEST_M: f64 = 1.5;
+        /// Glass lies this far from the face of the wall under it.
+        const REACH_M: f64 = 0.35;
+        let corners = model.facets[self.facet].points(&model.vertices);
+        let foot = corners.into_iter().fold(self.ends[0], |foot, corner| if corner.z < foot.z { corner } else { foot });
+        let normal = model.face_of(self.facet).normal.xy().cast::<f64>().push(0.0);
+        let Some(across) = normal.try_normalize(1e-6).filter(|_| foot.z > floor_z + LOWEST_M) else { return false };
+        let run_m = across.dot(&(foot - self.ends[0]));
+        let rays = [0.05, 0.5, 0.95].map(|share| {
+            [floor_z + 0.2, floor_z + 1.0, foot.z - 0.1].map(|z| {
+                let below = Point::from(self.ends[0].lerp(&self.ends[1], share).coords.xy().push(z));
+                Ray::between(below + across * (run_m.min(0.0) - REACH_M), below + across * (run_m.max(0.0) + REACH_M))
+            })
+        });
+        model.tracer.cast(rays.as_flattened()).iter().all(Option::is_none)
+    }
 }
 
 /// The horizontal section through some facets.
@@ -221,7 +243,8 @@ impl<'a> Plan<'a> {
             });
         }
 
-        let walls = section(model, within(head, head).map(|facet| facet.0), head);
+        let mut walls = section(model, within(head, head).map(|facet| facet.0), head);
+        walls.retain(|wall| !wall.hangs_over(model, z));
         let mut level = Level {
             raster,
             z,
@@ -231,6 +254,7 @@ impl<'a> Plan<'a> {
             walls: Vec::new(),
         };
         walls.iter().for_each(|wall| level.draw(wall.ends, true));
+        doorways::find(model, &walls).into_iter().for_each(|doorway| level.draw(doorway, false));
         let hangs = |(facet, [low, _]): &&(usize, [f64; 2])| *low > head && model.face_of(*facet).normal.z.abs() < 0.1;
         for &(facet, _) in within(head, z + HIGHEST_LINTEL_M).filter(hangs) {
             let (outline, along) = (model.outline(facet), model.face_of(facet).normal.cast().cross(&Vector::z()));

@@ -16,8 +16,8 @@ const WIDEST_DOORWAY_M: f64 = 2.0;
 const LEAST_AREA_M2: f64 = 1.2;
 /// A room has space for a square of this size; the hollow of a wall has not.
 const LEAST_WIDTH_M: f64 = 0.7;
-/// The share of its outline that must be wall or glass, with a roof and without.
-const LEAST_WALLED: [f64; 2] = [0.55, 0.85];
+/// The share of its outline that must be wall or glass, with a roof and without. An unglazed window counts half.
+const LEAST_WALLED: [f64; 2] = [0.68, 0.85];
 /// The share of its floor that must be at the level; furniture covers the rest.
 const LEAST_LEVEL_SHARE: f64 = 0.25;
 
@@ -69,7 +69,7 @@ fn labels(level: &Level) -> Vec<u32> {
         if link.is_wall || has_floor(level, a) != has_floor(level, b) {
             continue;
         }
-        if link.is_lintel || level.is_covered(a) != level.is_covered(b) {
+        if link.is_lintel || (has_floor(level, a) && level.is_covered(a) != level.is_covered(b)) {
             openings.extend(has_floor(level, a).then_some((a, b)));
         } else {
             sets.union(a as u32, b as u32);
@@ -99,14 +99,16 @@ fn labels(level: &Level) -> Vec<u32> {
         let mut neighbour_counts = vec![0; count];
         borders.keys().flatten().for_each(|&region| neighbour_counts[region as usize] += 1);
         // A patch of floor under a lamp or a cupboard belongs to the one room around it. One under a lintel has two.
-        let is_nook = |region: u32| {
-            neighbour_counts[region as usize] == 1
-                && sizes[region as usize] as f64 * raster.cell_m.powi(2) < LEAST_AREA_M2
-        };
+        let is_small = |region: u32| sizes[region as usize] as f64 * raster.cell_m.powi(2) < LEAST_AREA_M2;
+        let is_nook = |region: u32| neighbour_counts[region as usize] == 1 && is_small(region);
         let (mut sets, mut joined) = (UnionFind::<u32>::new(count), false);
         for ([a, b], points) in borders {
             let are_rooms = [a as usize, b as usize].iter().all(|&region| !outdoors[region] && !is_reveal(region));
-            if are_rooms && (is_nook(a) || is_nook(b) || longest_run_m(points, raster.cell_m) > WIDEST_DOORWAY_M) {
+            // The members of a truss chop the strip below it into pieces, each as narrow as a doorway.
+            let are_pieces = is_small(a) && is_small(b);
+            if are_rooms
+                && (are_pieces || is_nook(a) || is_nook(b) || longest_run_m(points, raster.cell_m) > WIDEST_DOORWAY_M)
+            {
                 joined |= sets.union(a, b);
             }
         }
@@ -160,7 +162,9 @@ fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: 
                 (extent, area_cells) = ([extent[0].inf(&edge), extent[1].sup(&edge)], area_cells + clear - 0.5);
                 if link.is_wall {
                     walled += 1.0;
-                } else if outdoors[labels[other] as usize] || !level.is_covered(other) {
+                } else if link.is_lintel && outdoors[labels[other] as usize] {
+                    (walled, open) = (walled + 0.5, open + 0.5);
+                } else if !link.is_lintel && (outdoors[labels[other] as usize] || !level.is_covered(other)) {
                     open += 1.0;
                 }
             }
