@@ -7,7 +7,7 @@ use hemilux::scene::{Finish, Material, Pane, Rgb, Scene};
 use rayon::prelude::*;
 use serde_json::{Value, from_value, json};
 
-use crate::models::{Corner, Obj, at, in_project, lining, lumens, sensor, solve, upward};
+use crate::models::{Corner, Obj, at, device, in_project, lining, lumens, sensor, solve, upward};
 
 const ROOM: Corner = [4.0, 4.0, 3.0];
 const SKY_LUX: f64 = 100.0;
@@ -20,7 +20,7 @@ fn emitter(exitance: f64) -> Material {
 }
 
 fn lux(scene: Scene, sensors: &[[f64; 6]], sky: Value) -> Vec<f64> {
-    let study = from_value(json!({ "sky": sky, "quality": "final" })).unwrap();
+    let study = from_value(json!({ "sky": sky, "quality": "final", "device": device() })).unwrap();
     Building::from_scene(&study, scene, &sensors.iter().copied().map(sensor).collect::<Vec<_>>())
         .unwrap()
         .solve()

@@ -6,8 +6,14 @@ use std::process::{Command, Output};
 use std::sync::Arc;
 
 use hemilux::scene::{Scene, Sensor};
+use hemilux::study::Device;
 use hemilux::{Building, Solution, Study};
 use serde_json::{Value, json};
+
+/// `HEMILUX_TEST_DEVICE=gpu` runs the same suite on the other back end.
+pub fn device() -> Device {
+    std::env::var("HEMILUX_TEST_DEVICE").map_or(Device::Auto, |name| serde_json::from_value(name.into()).unwrap())
+}
 
 pub type Corner = [f64; 3];
 
@@ -83,7 +89,7 @@ impl Folder {
     /// A study of room.obj, in metres with Z up, with these settings laid over it.
     pub fn study(&self, settings: Value) -> Study {
         let plain = Study::of_model(self.path("room.obj"))
-            .overlaid(&json!({ "model": { "up": "z", "units": "m" } }).to_string());
+            .overlaid(&json!({ "model": { "up": "z", "units": "m" }, "device": device() }).to_string());
         plain.unwrap().overlaid(&settings.to_string()).unwrap()
     }
 
@@ -94,6 +100,10 @@ impl Folder {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_hemilux"));
         command.args(line.split(' ')).current_dir(self.path(""));
+        let solves = ["solve ", "annual ", "render ", "batch "].iter().any(|word| line.starts_with(word));
+        if device() == Device::Gpu && solves && !line.contains("--device") {
+            command.args(["--device", "gpu"]);
+        }
         command
     }
 

@@ -7,11 +7,14 @@ use scene::{Finish, Rgb};
 use visibility::simd::{Floats, Indices, Mask, Vectors, lanes_of, level};
 use visibility::{LANES, Ray, Rays, Stack};
 
+use crate::gpu::OnGpu;
 use crate::optics::lies_in;
 use crate::{Optics, Viewpoint};
 
 /// Past this many panes, nothing worth counting gets through.
-const MOST_PANES: usize = 64;
+pub(crate) const MOST_PANES: usize = 64;
+/// Fewer rays are done on the spot sooner than they get to a GPU and back.
+const LEAST_RAYS_FOR_GPU: usize = 2048;
 
 /// How a beam reaches a viewpoint.
 #[derive(Clone, Copy, Debug)]
@@ -38,12 +41,19 @@ impl<'a> Shadows<'a> {
     ///
     /// With a `mirror`, a ray must be reflected once in that plane, and its length is that of its whole way.
     pub fn test(&mut self, rays: &[Ray], mirror: Option<&Plane>, mut visit: impl FnMut(usize, Rgb)) {
+        if let Some(answers) = self.gpu_for(rays.len()).and_then(|gpu| gpu.passing(rays, mirror)) {
+            return answers.into_iter().enumerate().for_each(|(number, (share, _))| visit(number, share));
+        }
         dispatch!(level(), simd => {
             for (number, tile) in rays.chunks(LANES).enumerate() {
                 let (shares, _) = self.passing(Rays::gather(simd, tile), mirror);
                 (0..tile.len()).for_each(|lane| visit(number * LANES + lane, Rgb(shares.get(lane).into())));
             }
         });
+    }
+
+    fn gpu_for(&self, rays: usize) -> Option<&OnGpu> {
+        self.optics.on_gpu.as_ref().filter(|_| rays >= LEAST_RAYS_FOR_GPU)
     }
 
     /// The ways by which a beam can arrive: straight, and off each plane of mirror.
@@ -57,13 +67,24 @@ impl<'a> Shadows<'a> {
         for (toward, mirror) in self.ways(toward) {
             let cosine = |number: usize| viewpoints[number].normal.dot(&toward);
             let facing: Vec<usize> = (0..viewpoints.len()).filter(|&number| cosine(number) > 0.0).collect();
+            let mut arrive = |number: usize, share: Rgb, pane: Option<usize>| {
+                visit(number, Arrival { lux: share * cosine(number), is_mirrored: mirror.is_some(), pane });
+            };
+            let ray =
+                |&number: &usize| Ray { origin: viewpoints[number].position.into(), direction: toward, far: f32::MAX };
+            let on_gpu = |gpu: &OnGpu| gpu.passing(&facing.iter().map(ray).collect::<Vec<_>>(), mirror);
+            if let Some(answers) = self.gpu_for(facing.len()).and_then(on_gpu) {
+                let lit = facing.iter().zip(answers).filter(|(_, (share, _))| *share != Rgb::BLACK);
+                lit.for_each(|(&number, (share, pane))| arrive(number, share, pane));
+                continue;
+            }
             dispatch!(level(), simd => {
                 for tile in facing.chunks(LANES) {
                     let origins = Vectors::from_fn(simd, |lane| viewpoints[tile[lane.min(tile.len() - 1)]].position);
                     let (shares, panes) = self.passing(Rays::new(origins, Vectors::splat(simd, toward)), mirror);
                     for lane in lanes_of((shares.x + shares.y + shares.z).simd_gt(0.0)).filter(|&lane| lane < tile.len()) {
-                        let (lux, pane) = (Rgb(shares.get(lane).into()) * cosine(tile[lane]), Some(panes[lane] as usize).filter(|_| panes[lane] != u32::MAX));
-                        visit(tile[lane], Arrival { lux, is_mirrored: mirror.is_some(), pane });
+                        let pane = (panes[lane] != u32::MAX).then_some(panes[lane] as usize);
+                        arrive(tile[lane], Rgb(shares.get(lane).into()), pane);
                     }
                 }
             });

@@ -166,7 +166,7 @@ impl Emitters {
                     phase,
                     0,
                 );
-                if queue.rays.len() >= 1024 {
+                if queue.rays.len() >= shadows.optics.shadow_batch() {
                     queue.settle(shadows, mirror, &mut lux);
                 }
             }

@@ -1,137 +1,31 @@
-//! Draws hemicubes, follows their pixels through glass and mirrors, and sums what they see into rows.
+//! Draws hemicubes on the processor, follows their pixels through glass and mirrors, and sums what they see into rows.
 
-use fearless_simd::{Level, dispatch, prelude::*};
-use mesh::Patches;
+use fearless_simd::{dispatch, prelude::*};
 use mesh::patches::{BRANCH, Lookup, NO_PATCH};
 use scene::Finish;
 use sky::dome;
-use visibility::simd::{Floats, Indices, Mask, Vectors, lanes_of, level, quarter_turns};
+use visibility::simd::{Floats, Indices, Mask, Vectors, lanes_of, quarter_turns};
 use visibility::{Hits, LANES, Rays, Stack};
 
-use crate::hemicube::{Frame, Tile, ZONES};
+use crate::gathered::{Record, Totals};
+use crate::hemicube::{Frame, Planner, Shot};
 use crate::rows::RowBuilder;
-use crate::{Guide, Hemicube, Optics, Rows, Viewpoint};
+use crate::{Gathered, Hemicube, Sighting, Surroundings, Viewpoint};
 
 /// A branch of a path whose best pixel keeps less of its light is followed only sometimes, and counts for more.
-const ROULETTE_BELOW: f32 = 0.15;
+pub(crate) const ROULETTE_BELOW: f32 = 0.15;
 /// Facing mirrors would go on for ever.
-const MOST_BRANCHES: usize = 96;
+pub(crate) const MOST_BRANCHES: usize = 96;
 /// Sensors and mirrored rays ignore a face that they start in.
-const NEAR_M: f32 = 1e-6;
-const GOLDEN: f32 = 0.618_034;
-
-/// A pixel that saw a patch. Its weight is its share of the form factors of the row that it was drawn for.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Sighting {
-    pub viewpoint: Viewpoint,
-    pub patch: u32,
-    /// From the viewpoint, or from the last mirror.
-    pub distance_m: f32,
-}
-
-/// What one hemicube saw, by the expected exitance of its surroundings.
-#[derive(Clone, Debug)]
-pub struct Reading {
-    pub lux: f32,
-    /// The standard deviation of `lux`, from how the two halves of each tile differ.
-    pub noise_lux: f32,
-    pub tiles: usize,
-    /// Where this row's sightings end.
-    pub sightings_end: usize,
-    discoveries_end: usize,
-}
-
-/// The results of some hemicubes, in the order in which they were drawn.
-pub struct Gathered {
-    pub rows: Rows,
-    pub readings: Vec<Reading>,
-    /// Guides for later hemicubes at the same places, if they were asked for.
-    pub guides: Vec<Option<Box<Guide>>>,
-    pub sightings: Vec<Sighting>,
-    /// Every pixel that saw a patch that is not known yet.
-    pub discoveries: Vec<Sighting>,
-}
-
-impl Gathered {
-    /// The discoveries, each weighted by the importance of the row that it was drawn for.
-    pub fn weighted_discoveries(&self, importance: impl Fn(usize) -> f32) -> impl Iterator<Item = Sighting> {
-        let mut row = 0;
-        self.discoveries.iter().enumerate().map(move |(number, &sighting)| {
-            row += self.readings[row..].iter().take_while(|reading| reading.discoveries_end <= number).count();
-            let weight = (sighting.viewpoint.weight * importance(row)).max(f32::MIN_POSITIVE);
-            Sighting { viewpoint: Viewpoint { weight, ..sighting.viewpoint }, ..sighting }
-        })
-    }
-}
-
-/// The patches, and how bright everything is expected to be.
-pub struct Surroundings<'a> {
-    optics: &'a Optics,
-    lookup: Lookup<'a>,
-    patch_count: u32,
-    first_patch: u32,
-    nothing: u32,
-    /// For each column. Negative for a patch that is not known yet.
-    exitance: Vec<f32>,
-    level: Level,
-}
-
-impl<'a> Surroundings<'a> {
-    /// Takes the luminous exitance of each source and patch. A patch that is not known yet gets `unknown`.
-    pub fn new(
-        optics: &'a Optics,
-        patches: &'a Patches,
-        sources: &[f32],
-        known: impl Fn(usize) -> Option<f32>,
-        unknown: f32,
-    ) -> Self {
-        let filters = optics.filters().len();
-        let [first_patch, nothing] = RowBuilder::layout(filters * sources.len(), filters * patches.count());
-        let mut exitance = sources.repeat(filters);
-        exitance.resize(first_patch as usize, 0.0);
-        let of_patch = |patch| known(patch).unwrap_or(-unknown.max(f32::MIN_POSITIVE));
-        exitance.extend((0..filters).flat_map(|_| (0..patches.count()).map(of_patch)));
-        exitance.resize(nothing as usize + 1, 0.0);
-        let patch_count = patches.count() as u32;
-        Self { optics, lookup: patches.lookup(), patch_count, first_patch, nothing, exitance, level: level() }
-    }
-
-    /// Uses this instruction set instead of the best one.
-    pub fn at_level(self, level: Level) -> Self {
-        Self { level, ..self }
-    }
-
-    /// A gatherer for one thread.
-    pub fn gatherer(&self, wants_guides: bool) -> Gatherer<'_> {
-        let filters = self.optics.filters().len();
-        Gatherer {
-            around: self,
-            wants_guides,
-            row: RowBuilder::new(filters * self.optics.source_count(), filters * self.patch_count as usize),
-            stack: self.optics.model.tracer.stack(),
-            rng: fastrand::Rng::with_seed(0),
-            tiles: Vec::new(),
-            cumulative_weights: Vec::new(),
-            readings: Vec::new(),
-            guides: Vec::new(),
-            sightings: Vec::new(),
-            discoveries: Vec::new(),
-        }
-    }
-}
+pub(crate) const NEAR_M: f32 = 1e-6;
 
 pub struct Gatherer<'a> {
     around: &'a Surroundings<'a>,
-    wants_guides: bool,
     row: RowBuilder,
+    pub(crate) record: Record,
     stack: Stack,
     rng: fastrand::Rng,
-    tiles: Vec<Tile>,
-    cumulative_weights: Vec<f32>,
-    readings: Vec<Reading>,
-    guides: Vec<Option<Box<Guide>>>,
-    sightings: Vec<Sighting>,
-    discoveries: Vec<Sighting>,
+    planner: Planner,
 }
 
 /// A tile's pixels on their way: straight from the viewpoint, or on from panes and mirrors.
@@ -163,63 +57,46 @@ struct Tally<S: Simd> {
     sighting_factor: f32,
 }
 
-impl Gatherer<'_> {
+impl<'a> Gatherer<'a> {
+    pub(crate) fn new(around: &'a Surroundings, wants_guides: bool) -> Self {
+        Self {
+            around,
+            row: RowBuilder::new(around.widths),
+            record: Record::new(wants_guides),
+            stack: around.optics.model.tracer.stack(),
+            rng: fastrand::Rng::with_seed(0),
+            planner: Planner::default(),
+        }
+    }
+
     /// Draws a hemicube and adds its row.
-    pub fn draw(&mut self, hemicube: &Hemicube) -> Reading {
-        dispatch!(self.around.level, simd => self.draw_with(simd, hemicube))
+    pub fn draw(&mut self, hemicube: &Hemicube) {
+        dispatch!(self.around.level, simd => self.draw_with(simd, hemicube));
     }
 
     /// Hands over everything drawn since the last call.
     pub fn take(&mut self) -> Gathered {
-        use std::mem::take;
-        let (readings, guides) = (take(&mut self.readings), take(&mut self.guides));
-        let gathered = Gathered {
-            rows: self.row.take_rows(),
-            readings,
-            guides,
-            sightings: self.sightings.clone(),
-            discoveries: take(&mut self.discoveries),
-        };
-        self.sightings.clear();
-        gathered
+        self.record.take(self.around.widths)
     }
 
     #[inline(always)]
-    fn draw_with<S: Simd>(&mut self, simd: S, hemicube: &Hemicube) -> Reading {
-        let viewpoints = hemicube.viewpoints;
-        let mut tiles = std::mem::take(&mut self.tiles);
-        hemicube.guide.plan(hemicube.tiles, &mut tiles);
-        self.rng = fastrand::Rng::with_seed(hemicube.seed);
-        self.cumulative_weights.clear();
-        let mut total_weight = 0.0;
-        self.cumulative_weights.extend(viewpoints.iter().map(|viewpoint| {
-            total_weight += viewpoint.weight;
-            total_weight
-        }));
-
-        let wants_guide = self.wants_guides && !Tile::only_glances(hemicube.tiles);
+    fn draw_with<S: Simd>(&mut self, simd: S, hemicube: &Hemicube) {
+        self.rng = fastrand::Rng::with_seed(!hemicube.seed);
+        let (mut planner, wants_guide) = (std::mem::take(&mut self.planner), self.record.wants_guide_from(hemicube));
         let zero = Floats::splat(simd, 0.0);
         let checkerboard = Floats::from_fn(simd, |lane| if (lane ^ lane >> 2) & 1 == 0 { 1.0 } else { -1.0 });
-        let (first_sighting, first_discovery) = (self.sightings.len(), self.discoveries.len());
-        let (mut form_factor, mut lux, mut variance, mut scatter, mut squares) = (zero, zero, 0.0, zero, [0.0; ZONES]);
-        let (mut quantile, mut frame, mut waiting) = (self.rng.f32(), Frame::around(viewpoints[0].normal), Vec::new());
-        for tile in &tiles {
-            quantile += GOLDEN - if quantile + GOLDEN >= 1.0 { 1.0 } else { 0.0 };
-            let chosen = self.cumulative_weights[..viewpoints.len() - 1]
-                .partition_point(|&below| below <= quantile * total_weight);
-            let viewpoint = &viewpoints[chosen];
+        let (mut form_factor, mut lux, mut scatter, mut totals) = (zero, zero, zero, Totals::ZERO);
+        let (mut frame, mut waiting) = (Frame::around(hemicube.viewpoints[0].normal), Vec::new());
+        for Shot { tile, viewpoint, jitter, sighted } in planner.shots(hemicube) {
             if viewpoint.normal != frame.normal {
                 frame = Frame::around(viewpoint.normal);
             }
-            let random = self.rng.u64(..);
-            let unit = |shift: u32| (random >> shift & 0xF_FFFF) as f32 / 1_048_576.0;
-            let pixels = tile.pixels(simd, &frame, [unit(0), unit(20)]);
-            let lanes = if unit(40) < hemicube.sighting_odds { [0x5A5A, 0xA5A5][(random >> 63) as usize] } else { 0 };
+            let pixels = tile.pixels(simd, &frame, jitter);
             let mut tally = Tally {
                 delta_form_factors: pixels.delta_form_factors,
                 exitance: zero,
-                sighted: Mask::from_bitmask(simd, lanes),
-                sighting_factor: 2.0 / hemicube.sighting_odds,
+                sighted: Mask::from_bitmask(simd, sighted.into()),
+                sighting_factor: hemicube.sighting_factor(),
             };
             let rays = Rays::new(Vectors::splat(simd, viewpoint.position), pixels.directions);
             let rays = Rays { near: zero + NEAR_M, near_clear: zero + NEAR_M, ..rays };
@@ -234,36 +111,22 @@ impl Gatherer<'_> {
 
             let light = tally.exitance * pixels.delta_form_factors;
             (form_factor, lux) = (form_factor + pixels.delta_form_factors, lux + light);
-            variance += (light * checkerboard).reduce_sum().powi(2);
+            totals.tiles += 1;
+            totals.between_halves += (light * checkerboard).reduce_sum().powi(2);
             let off_mean = light - light.reduce_sum() / LANES as f32;
             scatter = off_mean.mul_add(off_mean, scatter);
             if wants_guide && tile.is_within_zone() {
-                squares[pixels.zones[0] as usize] += (light * tally.exitance).reduce_sum();
+                totals.squares[pixels.zones[0] as usize] += (light * tally.exitance).reduce_sum();
             } else if wants_guide {
                 let weighted = light * tally.exitance;
-                (0..LANES).for_each(|lane| squares[pixels.zones[lane] as usize] += weighted[lane]);
+                (0..LANES).for_each(|lane| totals.squares[pixels.zones[lane] as usize] += weighted[lane]);
             }
         }
 
-        // Jitter leaves the sum a little off 1, which reflection after reflection would magnify.
-        let scale = form_factor.reduce_sum().recip();
-        self.row.finish_row(scale);
-        for sighting in self.sightings[first_sighting..].iter_mut().chain(&mut self.discoveries[first_discovery..]) {
-            sighting.viewpoint.weight *= scale;
-        }
-        if self.wants_guides {
-            self.guides.push(wants_guide.then(|| Box::new(Guide::from_squares(&squares))));
-        }
-        let reading = Reading {
-            lux: scale * lux.reduce_sum(),
-            noise_lux: scale * noise(variance, scatter.reduce_sum()),
-            tiles: tiles.len(),
-            sightings_end: self.sightings.len(),
-            discoveries_end: self.discoveries.len(),
-        };
-        self.readings.push(reading.clone());
-        self.tiles = tiles;
-        reading
+        self.planner = planner;
+        (totals.form_factor, totals.lux) = (form_factor.reduce_sum(), lux.reduce_sum());
+        totals.scatter = scatter.reduce_sum();
+        self.record.finish(hemicube, &mut self.row, &totals);
     }
 
     /// Draws one branch, books what it sees, and queues the branches that leave panes and mirrors.
@@ -314,7 +177,7 @@ impl Gatherer<'_> {
         tally: &mut Tally<S>,
     ) {
         let (around, weights) = (self.around, shares * tally.delta_form_factors);
-        self.row.add(&columns, &weights);
+        self.row.add(&columns.to_array(), &weights.to_array());
         let exitance = Floats::from_fn(shares.token(), |lane| around.exitance[columns[lane] as usize]);
         tally.exitance = exitance.abs().mul_add(shares, tally.exitance);
         let sighting = |lane: usize, factor: f32| Sighting {
@@ -327,10 +190,10 @@ impl Gatherer<'_> {
             distance_m: spots.distances_m[lane],
         };
         for lane in lanes_of(exitance.simd_lt(0.0)) {
-            self.discoveries.push(sighting(lane, 1.0));
+            self.record.discoveries.push(sighting(lane, 1.0));
         }
         for lane in lanes_of(tally.sighted & on_patch) {
-            self.sightings.push(sighting(lane, tally.sighting_factor));
+            self.record.sightings.push(sighting(lane, tally.sighting_factor));
         }
     }
 
@@ -371,8 +234,8 @@ impl Gatherer<'_> {
         let mut columns = Indices::splat(simd, self.around.nothing);
         for lane in lanes_of(diffuse) {
             let material = optics.model.facets[sides[lane] as usize / 2].materials[sides[lane] as usize % 2];
-            if let Ok(glow) = optics.glowing.binary_search(&material) {
-                columns[lane] = branch.filters[lane] * optics.source_count() as u32 + (dome::BINS + glow) as u32;
+            if let Some(glow) = optics.glow_column(material) {
+                columns[lane] = branch.filters[lane] * optics.source_count() as u32 + glow;
             }
         }
         self.book(columns, branch.throughput, spots, Mask::splat(simd, false), tally);
@@ -429,16 +292,6 @@ impl Gatherer<'_> {
             }
         }
     }
-}
-
-/// The noise of some tiles, from the squared differences between their chequered halves and the scatter of their pixels.
-///
-/// Where detail is finer than pixels, the two are equal and are the variance. Along clean edges the halves agree far
-/// better than that, and a whole tile is better still: its variance measures 0.3 of theirs. The halves are blind
-/// to an even slope, which leaves a sixteenth of its scatter.
-fn noise(between_halves: f32, scatter: f32) -> f32 {
-    let randomness = (between_halves / scatter.max(f32::MIN_POSITIVE)).min(1.0);
-    (between_halves * (0.3 + 0.8 * randomness * randomness)).max(scatter / LANES as f32).sqrt()
 }
 
 impl Surroundings<'_> {

@@ -14,13 +14,14 @@ use visibility::simd::{Floats, Indices, Vectors};
 
 use crate::Viewpoint;
 
-const CELLS: usize = 12;
+pub(crate) const CELLS: usize = 12;
 /// A guide knows each cell in four by four zones.
 pub(crate) const ZONES: usize = 16 * CELLS;
 /// The share of a guide that is spread evenly, for the light that it has not seen.
 const EVEN_SHARE: f32 = 0.1;
 /// No zone is drawn with more tiles a side than this.
 const MOST_TILES_ACROSS: f32 = 64.0;
+const GOLDEN: f32 = 0.618_034;
 
 /// One hemicube to draw. Each of its tiles is seen from one of the viewpoints.
 #[derive(Clone, Copy)]
@@ -34,16 +35,100 @@ pub struct Hemicube<'a> {
     pub seed: u64,
 }
 
+impl Hemicube<'_> {
+    /// What a sighting's weight is multiplied by, to stand for the pixels that report none.
+    pub(crate) fn sighting_factor(&self) -> f32 {
+        2.0 / self.sighting_odds
+    }
+}
+
+/// A tile, and how it is drawn.
+pub(crate) struct Shot<'a> {
+    pub tile: Tile,
+    pub viewpoint: &'a Viewpoint,
+    pub jitter: [f32; 2],
+    /// A bit for each pixel that reports a sighting.
+    pub sighted: u16,
+}
+
+/// Room to plan one hemicube after another.
+#[derive(Default)]
+pub(crate) struct Planner {
+    tiles: Vec<Tile>,
+    cumulative_weights: Vec<f32>,
+}
+
+impl Planner {
+    #[inline(always)]
+    pub fn shots<'a>(&'a mut self, hemicube: &'a Hemicube) -> impl ExactSizeIterator<Item = Shot<'a>> {
+        hemicube.guide.plan(hemicube.tiles, &mut self.tiles);
+        self.cumulative_weights.clear();
+        let mut total_weight = 0.0;
+        self.cumulative_weights.extend(hemicube.viewpoints.iter().map(|viewpoint| {
+            total_weight += viewpoint.weight;
+            total_weight
+        }));
+        self.cumulative_weights.pop();
+        let (mut rng, weights) = (fastrand::Rng::with_seed(hemicube.seed), &self.cumulative_weights);
+        let mut quantile = rng.f32();
+        self.tiles.iter().map(move |&tile| {
+            quantile += GOLDEN - if quantile + GOLDEN >= 1.0 { 1.0 } else { 0.0 };
+            let viewpoint = &hemicube.viewpoints[weights.partition_point(|&below| below <= quantile * total_weight)];
+            let random = rng.u64(..);
+            let unit = |shift: u32| (random >> shift & 0xF_FFFF) as f32 / 1_048_576.0;
+            let sighted = if unit(40) < hemicube.sighting_odds { [0x5A5A, 0xA5A5][(random >> 63) as usize] } else { 0 };
+            Shot { tile, viewpoint, jitter: [unit(0), unit(20)], sighted }
+        })
+    }
+}
+
+/// A pixel, in shares of its tile. It is sampled at the fraction of `phase` plus the tile's jitter.
+#[derive(Clone, Copy)]
+pub(crate) struct Sample {
+    pub corner: [f32; 2],
+    pub size: [f32; 2],
+    pub phase: [f32; 2],
+    /// In a glance.
+    pub cell: usize,
+}
+
+/// The pixels of a tile and of a glance. No two samples share a row or a column of sixteenths.
+pub(crate) const PATTERNS: [[Sample; LANES]; 2] = {
+    const SHEAR: [f32; 4] = [0.0, 0.5, 0.25, 0.75];
+    let mut patterns = [[Sample { corner: [0.0; 2], size: [1.0; 2], phase: [0.0; 2], cell: 0 }; LANES]; 2];
+    let mut lane = 0;
+    while lane < LANES {
+        let (column, row) = (lane % 4, lane / 4);
+        let (corner, phase) = ([column as f32 / 4.0, row as f32 / 4.0], [SHEAR[row], SHEAR[column]]);
+        patterns[0][lane] = Sample { corner, size: [0.25; 2], phase, cell: 0 };
+        // Each cell of the top has two pixels, and each of the sides one.
+        let phase = [lane as f32 * 0.4375, lane as f32 * 0.3125];
+        patterns[1][lane] = match row {
+            0 | 1 => Sample { corner: [row as f32 / 2.0, 0.0], size: [0.5, 1.0], phase, cell: column },
+            _ => Sample { corner: [0.0; 2], size: [1.0; 2], phase, cell: lane - 4 },
+        };
+        lane += 1;
+    }
+    patterns
+};
+
+/// At a point of a cell: the inverse square of its distance, and the delta form factor for each unit of area.
+#[inline(always)]
+pub(crate) fn form_factor_density<S: Simd>(a: Floats<S>, b: Floats<S>, height: Floats<S>) -> (Floats<S>, Floats<S>) {
+    let inverse_square = a.mul_add(a, b.mul_add(b, 1.0)).recip();
+    (inverse_square, height * inverse_square * inverse_square * FRAC_1_PI)
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tile {
     /// One past the last cell for a glance.
-    cell: usize,
-    corner: [f32; 2],
-    size: f32,
+    pub cell: usize,
+    pub corner: [f32; 2],
+    pub size: f32,
 }
 
 /// A cell's corner and its two edges, as columns. The third row is the height above the receiver.
-fn cell_axes(cell: usize) -> Matrix3<f32> {
+pub(crate) fn cell_axes(cell: usize) -> Matrix3<f32> {
     let (x, y) = (Vector3::x() * [1.0, -1.0][cell & 1], Vector3::y() * [1.0, -1.0][cell >> 1 & 1]);
     Matrix3::from_columns(&[[Vector3::z(), x, y], [x, y, Vector3::z()], [y, x, Vector3::z()]][cell / 4])
 }
@@ -51,7 +136,7 @@ fn cell_axes(cell: usize) -> Matrix3<f32> {
 /// The cells' axes around one normal.
 pub(crate) struct Frame {
     pub normal: Vector3<f32>,
-    axes: Matrix3<f32>,
+    pub axes: Matrix3<f32>,
 }
 
 impl Frame {
@@ -75,7 +160,7 @@ impl Tile {
         count < 4.0
     }
 
-    /// `jitter` shifts the samples within their pixels. No two share a row or a column of sixteenths.
+    /// `jitter` shifts the samples within their pixels.
     #[inline(always)]
     pub fn pixels<S: Simd>(&self, simd: S, frame: &Frame, jitter: [f32; 2]) -> Pixels<S> {
         let column = |k: usize| frame.axes.column(k).into_owned();
@@ -83,9 +168,7 @@ impl Tile {
         if self.cell == CELLS {
             let lanes = Floats::from_fn(simd, |lane| lane as f32);
             let is_top = lanes.simd_lt(8.0);
-            let (along, half) =
-                (lanes.mul_add(0.4375, jitter[0]).fract(), Floats::from_fn(simd, |lane| (lane >> 2 & 1) as f32));
-            (a, b) = (is_top.select((along + half) * 0.5, along), lanes.mul_add(0.3125, jitter[1]).fract());
+            (a, b) = (self.along(simd, 1, 0, jitter), self.along(simd, 1, 1, jitter));
             let (one, faces_x) = (Floats::splat(simd, 1.0), !is_top & lanes.simd_lt(12.0));
             let x = faces_x.select(one, a) * Floats::from_fn(simd, |lane| [1.0, -1.0][lane & 1]);
             let y = is_top.select(b, faces_x.select(a, one)) * Floats::from_fn(simd, |lane| [1.0, -1.0][lane >> 1 & 1]);
@@ -94,7 +177,7 @@ impl Tile {
                 .advanced(Vectors::splat(simd, column(1)), y)
                 .advanced(Vectors::splat(simd, column(2)), height);
         } else {
-            (a, b) = (self.along(simd, 0, jitter[0]), self.along(simd, 1, jitter[1]));
+            (a, b) = (self.along(simd, 0, 0, jitter), self.along(simd, 0, 1, jitter));
             let (x, y) = (column(0) * [1.0, -1.0][self.cell & 1], column(1) * [1.0, -1.0][self.cell >> 1 & 1]);
             let [corner, across, up] = [[column(2), x, y], [x, y, column(2)], [y, x, column(2)]][self.cell / 4];
             on_face = Vectors::splat(simd, corner)
@@ -104,22 +187,24 @@ impl Tile {
             area = Floats::splat(simd, self.size * self.size / LANES as f32);
         }
 
-        let inverse_square = a.mul_add(a, b.mul_add(b, 1.0)).recip();
+        let (inverse_square, density) = form_factor_density(a, b, height);
         let (zone_column, zone_row) = ((a * 4.0).min(3.5).floor(), (b * 4.0).min(3.5).floor());
         Pixels {
             directions: on_face * inverse_square.sqrt(),
-            delta_form_factors: height * inverse_square * inverse_square * (area * FRAC_1_PI),
+            delta_form_factors: density * area,
             zones: (zone_row.mul_add(4.0, zone_column) + (16 * self.cell) as f32).to_int(),
         }
     }
 
     /// Where the samples lie along one axis of the cell.
     #[inline(always)]
-    fn along<S: Simd>(&self, simd: S, axis: usize, jitter: f32) -> Floats<S> {
-        const SHEAR: [f32; 4] = [0.0, 0.5, 0.25, 0.75];
-        let pixel = Floats::from_fn(simd, |lane| (lane >> (2 * axis) & 3) as f32);
-        let within = (Floats::from_fn(simd, |lane| SHEAR[lane >> (2 - 2 * axis) & 3]) + jitter).fract();
-        (pixel + within).mul_add(self.size / 4.0, self.corner[axis])
+    fn along<S: Simd>(&self, simd: S, pattern: usize, axis: usize, jitter: [f32; 2]) -> Floats<S> {
+        let samples = &PATTERNS[pattern];
+        let within = (Floats::from_fn(simd, |lane| samples[lane].phase[axis]) + jitter[axis]).fract();
+        let corners = Floats::from_fn(simd, |lane| samples[lane].corner[axis]);
+        within
+            .mul_add(Floats::from_fn(simd, |lane| samples[lane].size[axis]), corners)
+            .mul_add(self.size, self.corner[axis])
     }
 
     /// Whether all of its pixels lie in one zone.

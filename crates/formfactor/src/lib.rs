@@ -4,19 +4,25 @@
 mod direct;
 mod emitters;
 mod gather;
+mod gathered;
+mod gpu;
 mod hemicube;
 mod optics;
 mod rows;
+mod surroundings;
 mod view_factors;
 
 use nalgebra::Vector3;
 
 pub use direct::{Arrival, Shadows};
 pub use emitters::Emitters;
-pub use gather::{Gathered, Gatherer, Reading, Sighting, Surroundings};
+pub use gather::Gatherer;
+pub use gathered::{Gathered, Reading, Sighting};
+pub use gpu::GpuError;
 pub use hemicube::{Guide, Hemicube};
 pub use optics::{MOST_MIRRORS, Optics};
 pub use rows::{Matrix, Rows};
+pub use surroundings::{Earlier, Series, Surroundings};
 pub use view_factors::view_factors;
 
 /// A place that receives light, just off a surface or at a sensor.

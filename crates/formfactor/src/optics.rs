@@ -6,6 +6,9 @@ use rayon::prelude::*;
 use scene::{Finish, Rgb};
 use sky::dome;
 
+use crate::GpuError;
+use crate::gpu::OnGpu;
+
 /// A model, with the tables that form factors are found from.
 ///
 /// A row has two parts. Its *sources* are the bins of the sky, then one column for each emitting material as seen in
@@ -25,12 +28,16 @@ pub struct Optics {
     filter_after: Vec<Vec<u8>>,
     /// If not empty, the filter of each facet, in place of the tints.
     filter_of_facet: Vec<u8>,
+    pub(crate) on_gpu: Option<OnGpu>,
 }
 
 /// Light keeps its hue through this many kinds of tinted glass; rarer kinds take the nearest of these.
 const MOST_TINTS: usize = 4;
 /// Each plane of mirror costs a shadow ray for each light at each point.
 pub const MOST_MIRRORS: usize = 256;
+/// A surface is part of a mirror's plane within this distance, and above this cosine.
+pub(crate) const IN_PLANE_M: f64 = 2.0 * COINCIDENT_M;
+pub(crate) const PARALLEL: f64 = 0.999_99;
 
 impl Optics {
     pub fn new(model: Model) -> Self {
@@ -52,6 +59,7 @@ impl Optics {
             filters,
             filter_after,
             filter_of_facet: Vec::new(),
+            on_gpu: None,
         }
     }
 
@@ -59,6 +67,20 @@ impl Optics {
     pub fn with_window_classes(self, class_of_facet: Vec<u8>) -> Self {
         let classes = class_of_facet.iter().max().map_or(0, |&last| usize::from(last)) + 1;
         Self { filters: vec![Rgb::WHITE; classes], filter_of_facet: class_of_facet, ..self }
+    }
+
+    /// Sends the model to the GPU, which from then on draws its hemicubes and its large batches of shadow rays.
+    pub fn moved_to_gpu(self) -> Result<Self, GpuError> {
+        Ok(Self { on_gpu: Some(OnGpu::new(&self)?), ..self })
+    }
+
+    pub fn gpu_name(&self) -> Option<&str> {
+        self.on_gpu.as_ref().map(OnGpu::name)
+    }
+
+    /// How many shadow rays to test at a time.
+    pub fn shadow_batch(&self) -> usize {
+        if self.on_gpu.is_some() { 1 << 16 } else { 1 << 10 }
     }
 
     /// The hue of each filter.
@@ -82,12 +104,29 @@ impl Optics {
         self.normals[side as usize / 2] * if side.is_multiple_of(2) { 1.0 } else { -1.0 }
     }
 
+    /// The source column of a material's mirror image, if it emits.
+    #[inline(always)]
+    pub(crate) fn glow_column(&self, material: u32) -> Option<u32> {
+        self.glowing.binary_search(&material).ok().map(|glow| (dome::BINS + glow) as u32)
+    }
+
     #[inline(always)]
     pub(crate) fn filter_after(&self, side: u32, before: u32) -> u32 {
-        if let Some(&class) = self.filter_of_facet.get(side as usize / 2) {
-            return if before == 0 { class.into() } else { before };
+        let (facet, side) = (side as usize / 2, side as usize % 2);
+        match self.window_class(facet) {
+            Some(class) if before == 0 => class,
+            Some(_) => before,
+            None => self.filter_after_tint(self.model.facets[facet].materials[side], before),
         }
-        let material = self.model.facets[side as usize / 2].materials[side as usize % 2];
+    }
+
+    #[inline(always)]
+    pub(crate) fn window_class(&self, facet: usize) -> Option<u32> {
+        self.filter_of_facet.get(facet).map(|&class| class.into())
+    }
+
+    #[inline(always)]
+    pub(crate) fn filter_after_tint(&self, material: u32, before: u32) -> u32 {
         self.filter_after[material as usize].get(before as usize).map_or(before, |&after| after.into())
     }
 }
@@ -113,7 +152,7 @@ fn mirror_planes(model: &Model) -> (Vec<Plane>, usize) {
 
 /// Whether a surface with this normal at this point is part of a mirror's plane.
 pub(crate) fn lies_in(plane: &Plane, normal: &scene::Vector, point: &scene::Point) -> bool {
-    plane.normal.dot(normal).abs() > 0.999_99 && plane.height(point).abs() < 2.0 * COINCIDENT_M
+    plane.normal.dot(normal).abs() > PARALLEL && plane.height(point).abs() < IN_PLANE_M
 }
 
 /// Clear, each tint, and each pair of tints. Further panes on one path dim the light but leave its hue.

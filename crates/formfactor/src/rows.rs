@@ -10,7 +10,7 @@ pub struct Rows {
 }
 
 #[derive(Default)]
-struct Packed {
+pub(crate) struct Packed {
     ends: Vec<usize>,
     columns: Vec<u32>,
     values: Vec<f32>,
@@ -18,7 +18,7 @@ struct Packed {
 
 impl Packed {
     /// Copies the rows out at their exact size, and keeps the room for the next ones.
-    fn take(&mut self, width: usize) -> Matrix {
+    pub fn take(&mut self, width: usize) -> Matrix {
         let starts = std::iter::once(0).chain(self.ends.drain(..)).collect::<Vec<_>>();
         let matrix = Matrix::new((starts.len() - 1, width), starts, self.columns.clone(), self.values.clone());
         self.columns.clear();
@@ -33,28 +33,22 @@ pub(crate) struct RowBuilder {
     /// A bit for each column that has a sum, which gives the columns back in order without sorting.
     touched: Vec<u64>,
     widths: [usize; 2],
-    packed: [Packed; 2],
 }
 
 impl RowBuilder {
-    pub fn new(sources: usize, patches: usize) -> Self {
+    pub fn new([sources, patches]: [usize; 2]) -> Self {
         let words = sources.div_ceil(64) + patches.div_ceil(64) + 1;
-        Self {
-            sums: vec![0.0; 64 * words],
-            touched: vec![0; words],
-            widths: [sources, patches],
-            packed: Default::default(),
-        }
+        Self { sums: vec![0.0; 64 * words], touched: vec![0; words], widths: [sources, patches] }
     }
 
     /// Where the patches begin, and the column for nothing.
-    pub fn layout(sources: usize, patches: usize) -> [u32; 2] {
+    pub fn layout([sources, patches]: [usize; 2]) -> [u32; 2] {
         let first_patch = sources.next_multiple_of(64);
         [first_patch as u32, (first_patch + patches.next_multiple_of(64)) as u32]
     }
 
     #[inline(always)]
-    pub fn add(&mut self, columns: &[u32; 16], weights: &[f32; 16]) {
+    pub fn add<const N: usize>(&mut self, columns: &[u32; N], weights: &[f32; N]) {
         let (sums, touched) = (&mut self.sums[..], &mut self.touched[..]);
         for (&column, &weight) in columns.iter().zip(weights) {
             sums[column as usize] += weight;
@@ -64,9 +58,9 @@ impl RowBuilder {
 
     /// Ends the row, with every sum multiplied by `scale`.
     #[inline(always)]
-    pub fn finish_row(&mut self, scale: f32) {
+    pub fn finish_row(&mut self, scale: f32, rows: &mut [Packed; 2]) {
         let mut first_word = 0;
-        for (packed, width) in self.packed.iter_mut().zip(self.widths) {
+        for (packed, width) in rows.iter_mut().zip(self.widths) {
             let words = &mut self.touched[first_word..][..width.div_ceil(64)];
             let sums = &mut self.sums[64 * first_word..];
             first_word += words.len();
@@ -89,9 +83,5 @@ impl RowBuilder {
             );
             packed.ends.push(packed.columns.len());
         }
-    }
-
-    pub fn take_rows(&mut self) -> Rows {
-        Rows { sources: self.packed[0].take(self.widths[0]), patches: self.packed[1].take(self.widths[1]) }
     }
 }

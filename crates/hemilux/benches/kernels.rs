@@ -38,10 +38,11 @@ fn kernels(criterion: &mut Criterion) {
     };
     let (viewpoints, mut gatherer): (Vec<Viewpoint>, _) = ((0..1024).map(at).collect(), surroundings.gatherer(false));
     let mut draw = |tiles: f32| {
-        let drawn = viewpoints.chunks(1).step_by(16).map(|viewpoints| {
-            gatherer.draw(&Hemicube { viewpoints, guide: Guide::even(), tiles, sighting_odds: 0.0, seed: 1 }).tiles
-        });
-        (drawn.sum::<usize>(), gatherer.take().rows.patches)
+        for viewpoints in viewpoints.chunks(1).step_by(16) {
+            gatherer.draw(&Hemicube { viewpoints, guide: Guide::even(), tiles, sighting_odds: 0.0, seed: 1 });
+        }
+        let gathered = gatherer.take();
+        (gathered.readings.iter().map(|reading| reading.tiles).sum::<usize>(), gathered.rows.patches)
     };
     for tiles in [48.0, 768.0] {
         group.throughput(Throughput::Elements((visibility::LANES * draw(tiles).0) as u64));

@@ -9,6 +9,8 @@ pub enum Error {
     Study { cause: String, hint: String },
     #[error("{0}\n  hint: lower the highest reflectances")]
     Diverged(#[from] solver::Diverged),
+    #[error("{0}\n  hint: use --device cpu")]
+    Gpu(#[from] formfactor::GpuError),
     /// An error that has been put into words already, as those of a batch's jobs are.
     #[error("{0}")]
     Job(String),

@@ -30,6 +30,8 @@ pub struct Summary {
     /// The largest relative change of any patch in the last sweep.
     pub residual: Option<f64>,
     pub sweeps: Option<usize>,
+    /// The adapter that drew the hemicubes, if the processor did not.
+    pub gpu: Option<String>,
     pub simd: String,
     pub threads: usize,
     pub seconds: IndexMap<String, f64>,
@@ -123,6 +125,7 @@ impl Summary {
             energy_balance: None,
             residual: None,
             sweeps: None,
+            gpu: building.optics.gpu_name().map(str::to_owned),
             simd: visibility::simd::chosen().0.to_owned(),
             threads: rayon::current_num_threads(),
             seconds: IndexMap::new(),

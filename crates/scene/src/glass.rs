@@ -1,8 +1,6 @@
 use crate::Rgb;
 
 const FLOAT_GLASS_INDEX: f64 = 1.52;
-/// Steps in the cosine of incidence. Linear interpolation between them is within 0.001 of the formula.
-const STEPS: usize = 128;
 
 /// A thin pane that transmits and mirrors by angle, and does not bend rays.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,10 +12,13 @@ pub struct Pane {
     /// The hue of the transmitted light, at a luminance of 1.
     pub tint: Rgb,
     /// Transmittance and reflectance at each step of the cosine.
-    curve: Box<[[f32; 2]; STEPS + 2]>,
+    curve: Box<[[f32; 2]; Self::STEPS + 2]>,
 }
 
 impl Pane {
+    /// Steps in the cosine of incidence. Linear interpolation between them is within 0.001 of the formula.
+    pub const STEPS: usize = 128;
+
     pub fn clear(transmittance: f64) -> Self {
         Self::new(transmittance, 1.0, Rgb::WHITE)
     }
@@ -25,7 +26,8 @@ impl Pane {
     pub fn new(transmittance: f64, upkeep: f64, tint: Rgb) -> Self {
         let (index, transmissivity) = constants(transmittance);
         let curve = std::array::from_fn(|step| {
-            let [through, mirrored] = optics(index, transmissivity, (step as f64 / STEPS as f64).clamp(1e-6, 1.0));
+            let [through, mirrored] =
+                optics(index, transmissivity, (step as f64 / Self::STEPS as f64).clamp(1e-6, 1.0));
             [(through * upkeep) as f32, mirrored as f32]
         });
         Self { transmittance, upkeep, tint: tint.hue(), curve: Box::new(curve) }
@@ -34,15 +36,15 @@ impl Pane {
     /// The shares of light transmitted and mirrored at this cosine of incidence.
     #[inline]
     pub fn at(&self, cosine: f32) -> [f32; 2] {
-        let position = cosine.abs() * STEPS as f32;
-        let step = (position as usize).min(STEPS);
+        let position = cosine.abs() * Self::STEPS as f32;
+        let step = (position as usize).min(Self::STEPS);
         let (low, high, share) = (self.curve[step], self.curve[step + 1], position - step as f32);
         [low[0] + (high[0] - low[0]) * share, low[1] + (high[1] - low[1]) * share]
     }
 
     /// The table behind [`at`](Self::at): equal steps of the cosine from 0 to 1.
     pub fn curve(&self) -> &[[f32; 2]] {
-        &self.curve[..=STEPS]
+        &self.curve[..=Self::STEPS]
     }
 }
 

@@ -15,14 +15,15 @@ const NODE_COST: f32 = 2.0;
 /// An unused child is a point beyond every model.
 const NOWHERE: [f32; 6] = [1e20; 6];
 
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub(crate) struct Node {
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Node {
     /// The low and the high corner of each child.
     pub boxes: [[f32; 6]; WIDTH],
     pub links: [u32; WIDTH],
     /// For rays into each octant, the children from the farthest to the nearest, in two bits each.
     pub orders: [u8; 8],
+    padding: [u8; 8],
 }
 
 pub struct Bvh {
@@ -38,7 +39,7 @@ impl Bvh {
     pub fn new(boxes: &[Bounds]) -> Self {
         let corner = |point: nalgebra::Point3<f32>| <[f32; 3]>::from(point).into();
         let boxes: Vec<Aabb> = boxes.iter().map(|bounds| Aabb::new(corner(bounds.low), corner(bounds.high))).collect();
-        let empty = Node { boxes: [NOWHERE; WIDTH], links: [LEAF; WIDTH], orders: [0b1110_0100; 8] };
+        let empty = Node { boxes: [NOWHERE; WIDTH], links: [LEAF; WIDTH], orders: [0b1110_0100; 8], padding: [0; 8] };
         let mut bvh = Self { nodes: vec![empty], items: Vec::with_capacity(boxes.len()), deepest_stack: WIDTH };
         if boxes.is_empty() {
             return bvh;

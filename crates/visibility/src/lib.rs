@@ -9,7 +9,7 @@ mod tracer;
 
 pub use bounds::Bounds;
 pub use bvh::Bvh;
-pub use tracer::{Hit, Hits, Ray, Rays, Stack, Tracer};
+pub use tracer::{Hit, Hits, Ray, Rays, Stack, Tables, Tracer};
 
 /// Pixels in a tile.
 pub const LANES: usize = 16;

@@ -6,7 +6,7 @@ use fearless_simd::{dispatch, prelude::*};
 use nalgebra::{Point3, Vector3};
 use rayon::prelude::*;
 
-use crate::bvh::{LEAF, WIDTH, slots};
+use crate::bvh::{LEAF, Node, WIDTH, slots};
 use crate::simd::{Floats, Indices, Mask, Vectors, level};
 use crate::{Bounds, Bvh, LANES};
 
@@ -16,9 +16,9 @@ const GROWTH_M: f64 = 5e-6;
 const GROWTH_PER_M: f64 = 1e-6;
 
 /// A triangle or a convex, planar quad.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Facet {
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Facet {
     plane: [f32; 4],
     /// Coordinates in the plane that are 0 on the two edges at the first corner.
     u: [f32; 4],
@@ -95,6 +95,24 @@ pub struct Tracer {
     is_clear: Vec<bool>,
 }
 
+/// A tracer's contents and tolerances, for a device that walks the BVH itself. All but the nodes are by slot.
+pub struct Tables<'a> {
+    pub nodes: &'a [Node],
+    pub facets: &'a [Facet],
+    pub items: &'a [u32],
+    pub is_clear: &'a [bool],
+}
+
+impl Tables<'_> {
+    pub const LEAF: u32 = LEAF;
+    /// Farther than any model reaches.
+    pub const ENDLESS: f32 = 1e9;
+    /// The terms of [`Rays::uncertainty`], and the least cosine that it is divided by.
+    pub const UNCERTAIN_M: f32 = 4.0 * GROWTH_M as f32;
+    pub const UNCERTAIN_PER_M: f32 = 2.0 * GROWTH_PER_M as f32;
+    pub const GRAZING: f32 = 0.002;
+}
+
 impl Tracer {
     /// Takes `count` facets by their corners. A triangle repeats its last corner.
     pub fn new(count: usize, corners: impl Fn(usize) -> [Point3<f64>; 4] + Sync) -> Self {
@@ -115,6 +133,10 @@ impl Tracer {
 
     pub fn bvh(&self) -> &Bvh {
         &self.bvh
+    }
+
+    pub fn tables(&self) -> Tables<'_> {
+        Tables { nodes: &self.bvh.nodes, facets: &self.facets, items: &self.bvh.items, is_clear: &self.is_clear }
     }
 
     /// Draws one tile: the nearest facet along each ray.
@@ -192,21 +214,18 @@ impl Tracer {
 }
 
 impl<S: Simd> Rays<S> {
-    /// Farther than any model reaches.
-    pub const ENDLESS: f32 = 1e9;
-
     /// A tile of up to sixteen single rays.
     #[inline(always)]
     pub fn gather(simd: S, rays: &[Ray]) -> Self {
         let ray = |lane: usize| &rays[lane.min(rays.len() - 1)];
         let origin = Vectors::from_fn(simd, |lane| ray(lane).origin.coords);
         let rays = Self::new(origin, Vectors::from_fn(simd, |lane| ray(lane).direction));
-        Self { far: Floats::from_fn(simd, |lane| ray(lane).far.min(Self::ENDLESS)), ..rays }
+        Self { far: Floats::from_fn(simd, |lane| ray(lane).far.min(Tables::ENDLESS)), ..rays }
     }
 
     #[inline(always)]
     pub fn new(origin: Vectors<S>, direction: Vectors<S>) -> Self {
-        let (near, far) = (Floats::splat(origin.x.token(), 0.0), Floats::splat(origin.x.token(), Self::ENDLESS));
+        let (near, far) = (Floats::splat(origin.x.token(), 0.0), Floats::splat(origin.x.token(), Tables::ENDLESS));
         Self { origin, direction, near, near_clear: near, far }
     }
 
@@ -214,7 +233,7 @@ impl<S: Simd> Rays<S> {
     #[inline(always)]
     pub fn uncertainty(&self, hits: &Hits<S>) -> Floats<S> {
         let reach = self.origin.x.abs().max(self.origin.y.abs()).max(self.origin.z.abs()) + hits.depth;
-        reach.mul_add(2.0 * GROWTH_PER_M as f32, 4.0 * GROWTH_M as f32) / hits.cosine.abs().max(0.002)
+        reach.mul_add(Tables::UNCERTAIN_PER_M, Tables::UNCERTAIN_M) / hits.cosine.abs().max(Tables::GRAZING)
     }
 
     /// The same rays, going on beyond the clear facets that they hit.

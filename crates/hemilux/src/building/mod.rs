@@ -25,7 +25,7 @@ pub(crate) use sensors::from_rows;
 pub use sensors::{Sensors, Zone};
 pub(crate) use windows::{CLASSES, Window};
 
-use crate::study::{Study, Units, Up};
+use crate::study::{Device, Study, Units, Up};
 use crate::transport::Stage;
 use crate::{Error, Progress, Result};
 
@@ -163,6 +163,10 @@ impl Building {
         if building.study.has_blinds() {
             let classes = windows::class_of_facets(building.model(), building.windows());
             building.optics = building.optics.with_window_classes(classes);
+        }
+        if building.study.device == Device::Gpu {
+            building.progress.begin("starting the GPU")?;
+            building.optics = building.optics.moved_to_gpu()?;
         }
         Ok(Arc::new(building))
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use crate::batch::Sweep;
-use crate::study::{MaterialSpec, SensorSpec, SkyType, Standard, Units, Up, ViewSpec, numbers};
+use crate::study::{Device, MaterialSpec, SensorSpec, SkyType, Standard, Units, Up, ViewSpec, numbers};
 use crate::{Quality, Study};
 
 /// Daylight and electric light in buildings: the converged answer, from the OBJ file as it was saved.
@@ -87,6 +87,9 @@ pub struct Common {
     /// The error to converge to [default: standard]
     #[arg(long, help_heading = "Running")]
     quality: Option<Quality>,
+    /// Where hemicubes are drawn [default: auto]
+    #[arg(long, ignore_case = true, help_heading = "Running")]
+    device: Option<Device>,
     /// The axis that points up [default: worked out]
     #[arg(long, ignore_case = true, help_heading = "Model")]
     up: Option<Up>,
@@ -250,6 +253,7 @@ impl Common {
         set(&mut study.standard, &self.standard);
         (study.model.north, study.quality) =
             (self.north.unwrap_or(study.model.north), self.quality.unwrap_or(study.quality));
+        study.device = self.device.unwrap_or(study.device);
         self.material.iter().for_each(|(pattern, material)| study.override_material(pattern, material.clone()));
         let files = self.sensors.iter().map(|file| SensorSpec { file: Some(file.clone()), ..SensorSpec::default() });
         let rooms =

@@ -95,7 +95,8 @@ pub fn summary(summary: &Summary) -> String {
     }
     let error =
         summary.estimated_error_pct.map_or(String::new(), |error| format!("estimated error {error:.1} % rms, "));
-    format!("{text}\n{}{error}{:.2} s\n", warnings(&summary.warnings), summary.seconds.values().sum::<f64>())
+    let (seconds, device) = (summary.seconds.values().sum::<f64>(), summary.gpu.as_deref().unwrap_or("the processor"));
+    format!("{text}\n{}{error}{seconds:.2} s on {device}\n", warnings(&summary.warnings))
 }
 
 pub fn written(files: &Files, folder: &Path) -> String {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use file::within;
 pub use lights::{ArraySpec, LightKind, LightSpec};
-pub use values::{Colour, Quality, SkyType, Standard, Units, Up};
+pub use values::{Colour, Device, Quality, SkyType, Standard, Units, Up};
 pub(crate) use views::numbers;
 pub use views::{HighlightModel, ImageFormat, ProjectionKind, ShadingModel, ViewSpec};
 
@@ -53,6 +53,9 @@ pub struct Study {
     pub grid: GridSpec,
     /// The error to converge to.
     pub quality: Quality,
+    /// Where hemicubes are drawn.
+    #[serde(skip_serializing_if = "is_default")]
+    pub device: Device,
     /// The standard to compute after. It sets the grid, the hours and the thresholds that are not given.
     #[serde(skip_serializing_if = "is_default")]
     pub standard: Option<Standard>,

@@ -38,6 +38,18 @@ impl Quality {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Device {
+    /// The one that is known to be quickest: at present the processor
+    #[default]
+    Auto,
+    /// The processor
+    Cpu,
+    /// The most powerful Vulkan, Metal or DirectX 12 adapter, even a software one
+    Gpu,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Standard {

@@ -187,17 +187,9 @@ impl Network {
             let tasks: Vec<&[u32]> = wave.split_inclusive(ends_task).collect();
             let surroundings = self.surroundings(stage);
             stage.progress.expect(tasks.len());
-            let draw = |gatherer: &mut formfactor::Gatherer, task: &&[u32]| {
-                for &patch in *task {
-                    gatherer.draw(&self.hemicube(patch as usize, sighting_odds));
-                }
-                stage.progress.advance(1).map(|()| gatherer.take())
-            };
-            let drawn: Vec<Gathered> = tasks
-                .par_iter()
-                .with_max_len(4)
-                .map_init(|| surroundings.gatherer(self.is_surveying), draw)
-                .collect::<Result<_>>()?;
+            let series = |task: usize| tasks[task].iter().map(|&patch| self.hemicube(patch as usize, sighting_odds));
+            let drawn =
+                surroundings.draw(tasks.len(), series, self.is_surveying, |done| stage.progress.advance(done))?;
 
             let mut discoveries = Vec::new();
             for (task, gathered) in tasks.into_iter().zip(drawn) {
@@ -276,7 +268,7 @@ impl Network {
         let sum_part = |part: usize| {
             let (mut sums, mut shadows) =
                 (vec![(0.0, 0.0, Direct::default()); self.states.len()], Shadows::new(stage.optics));
-            for (number, runs) in runs.chunks(16).enumerate().skip(part).step_by(PARTS) {
+            for (number, runs) in runs.chunks(stage.optics.shadow_batch() / 64).enumerate().skip(part).step_by(PARTS) {
                 let seen = || {
                     runs.iter().flat_map(|(sightings, importance)| {
                         sightings.iter().map(move |sighting| (sighting, importance))
@@ -336,7 +328,10 @@ impl Network {
                 self.direct_light(stage, shadows, &viewpoints, seed([2, self.round, self.viewpoints.len() + number]));
             samples.iter_mut().zip(direct).for_each(|(sample, direct)| sample.direct = direct);
         };
-        samples.par_chunks_mut(1024).enumerate().for_each_init(|| Shadows::new(stage.optics), light);
+        samples
+            .par_chunks_mut(stage.optics.shadow_batch())
+            .enumerate()
+            .for_each_init(|| Shadows::new(stage.optics), light);
     }
 }
 

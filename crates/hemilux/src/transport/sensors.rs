@@ -1,6 +1,8 @@
 //! Groups of sensors, and the hemicube of each sensor, refined until its noise is small enough.
 
-use formfactor::{Gathered, Gatherer, Guide, Hemicube, Rows, Shadows, Viewpoint, seed};
+use std::ops::Range;
+
+use formfactor::{Earlier, Guide, Hemicube, Reading, Rows, Series, Shadows, Viewpoint, seed};
 use nalgebra::Vector3;
 use rayon::prelude::*;
 use scene::Rgb;
@@ -26,6 +28,7 @@ const LEAST_SHARE: f32 = 0.3;
 const SIGHTED: f32 = 3.0;
 /// Sensors that are drawn, and if need be drawn again, together.
 const SENSORS_PER_TASK: usize = 32;
+const MOST_ATTEMPTS: usize = 4;
 
 /// Neighbouring sensors that share a scout.
 pub(super) struct Group {
@@ -137,7 +140,7 @@ pub struct Part {
     pub rows: Rows,
     /// From the planned sun and the emitters.
     pub direct: Vec<Direct>,
-    readings: Vec<formfactor::Reading>,
+    readings: Vec<Reading>,
 }
 
 pub struct Batch {
@@ -161,7 +164,7 @@ impl Batch {
     /// The rms change of the sensors' values from what the last round expected, as a share.
     pub(super) fn change(&self, lit: &Lit, dim_lux: f32, most: f32) -> f32 {
         let expected = self.parts.iter().flat_map(|part| &part.readings);
-        let change = |((_, gathered, direct), expected): ((usize, Rgb, Direct), &formfactor::Reading)| {
+        let change = |((_, gathered, direct), expected): ((usize, Rgb, Direct), &Reading)| {
             (gathered.luminance() - expected.lux) / (gathered + direct.total()).luminance().max(dim_lux)
         };
         (self.gathered(lit).zip(expected).map(change).map(|change| (change * change).min(most * most)).sum::<f32>()
@@ -181,43 +184,33 @@ impl Transport {
     /// Draws one batch, which has sensors from all over the model, and lights the network.
     pub(super) fn gather_batch(&mut self, stage: Stage, batch: usize) -> Result<Batch> {
         stage.progress.begin("sensors")?;
-        let tasks = self
-            .groups
-            .iter()
-            .flat_map(|group| (0..group.sensors.len()).step_by(SENSORS_PER_TASK).map(move |first| (group, first)));
-        let tasks: Vec<(&Group, usize)> = tasks.skip(batch).step_by(self.batch_count).collect();
-        let surroundings = self.network.surroundings(stage);
+        let tasks = self.groups.iter().flat_map(|group| {
+            let count = group.sensors.len();
+            (0..count).step_by(SENSORS_PER_TASK).map(move |first| (group, first..count.min(first + SENSORS_PER_TASK)))
+        });
+        let tasks: Vec<(&Group, Range<usize>)> = tasks.skip(batch).step_by(self.batch_count).collect();
         let least_tiles = self.least_tiles();
         stage.progress.expect(tasks.len());
-        let draw = |gatherer: &mut Gatherer, &(group, first): &(&Group, usize)| {
-            let members = first..group.sensors.len().min(first + SENSORS_PER_TASK);
-            let mut gathered = self.draw_sensors(gatherer, group, members.clone(), least_tiles);
-            gathered
-                .readings
-                .iter_mut()
-                .for_each(|reading| reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux));
+        let series = |task: usize| Neighbours::new(self, tasks[task].0, tasks[task].1.clone(), least_tiles);
+        let drawn =
+            self.network.surroundings(stage).draw(tasks.len(), series, false, |done| stage.progress.advance(done))?;
+        let (mut parts, mut discoveries, mut sightings) = (Vec::new(), Vec::new(), Vec::new());
+        for ((group, members), mut gathered) in tasks.into_iter().zip(drawn) {
+            for reading in &mut gathered.readings {
+                reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux);
+            }
             // Each group counts alike, as its scout did, and this batch stands for all.
             let importance = self.batch_count as f32
                 / (group.lux.max(self.dim_lux) * (self.groups.len() * group.sensors.len()) as f32);
-            let discoveries: Vec<_> = gathered.weighted_discoveries(|_| importance).collect();
+            discoveries.extend(gathered.weighted_discoveries(|_| importance));
+            sightings.push((gathered.sightings, importance));
             let (sensors, direct) = (group.sensors[members.clone()].to_vec(), group.direct[members].to_vec());
-            stage.progress.advance(1).map(|()| {
-                (
-                    Part { sensors, rows: gathered.rows, direct, readings: gathered.readings },
-                    (discoveries, (gathered.sightings, importance)),
-                )
-            })
-        };
-        let drawn = tasks
-            .par_iter()
-            .with_max_len(4)
-            .map_init(|| surroundings.gatherer(false), draw)
-            .collect::<Result<Vec<_>>>()?;
-        let (parts, (discoveries, sightings)): (Vec<Part>, (Vec<_>, Vec<_>)) = drawn.into_iter().unzip();
+            parts.push(Part { sensors, rows: gathered.rows, direct, readings: gathered.readings });
+        }
 
         stage.progress.begin("solving")?;
         self.network.newcomer_tiles = 0.0;
-        self.network.welcome(stage, discoveries.concat(), 0.0)?;
+        self.network.welcome(stage, discoveries, 0.0)?;
         if std::mem::take(&mut self.sighting_odds) > 0.0 {
             self.network.sharpen_direct_light(
                 stage,
@@ -244,45 +237,64 @@ impl Transport {
         if self.accuracy.is_promised { trusted.max(LEAST_SHARE * self.network.tiles() / sensors as f32) } else { 0.0 }
             .max(LEAST_TILES)
     }
+}
 
-    /// Each sensor's tiles follow from the noise of those before it, never from its own, which would bias it.
-    fn draw_sensors(
-        &self,
-        gatherer: &mut Gatherer,
-        group: &Group,
-        members: std::ops::Range<usize>,
-        least_tiles: f32,
-    ) -> Gathered {
-        let goal = self.accuracy.sensors;
-        let most_tiles = MOST_TILES[usize::from(self.accuracy.is_promised)] / (goal * goal);
-        // The relative variance that one tile would give, as a running mean.
-        let roughness = |noise: f32, tiles: f32| (noise * tiles.max(LEAST_TILES).powf(NOISE_EXPONENT)).powi(2);
-        let mut expected = roughness(group.scouted_noise_lux / group.lux.max(self.dim_lux), group.scouted_tiles);
-        for attempt in 0.. {
-            let (mut sum, mut variance) = (expected, 0.0);
-            for (drawn, member) in members.clone().enumerate() {
-                let tiles = (sum / (drawn + 1) as f32 / (goal * goal))
-                    .powf(0.5 / NOISE_EXPONENT)
-                    .min(most_tiles)
-                    .max(least_tiles);
-                let (viewpoints, seed) =
-                    (&group.viewpoints[member..=member], seed([6, attempt, group.sensors[member] as usize]));
-                let reading = gatherer.draw(&Hemicube {
-                    viewpoints,
-                    guide: group.guide(),
-                    tiles,
-                    sighting_odds: self.sighting_odds * (SIGHTED * least_tiles / tiles).min(1.0),
-                    seed,
-                });
-                let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(self.dim_lux);
-                (sum, variance) = (sum + roughness(noise, tiles), variance + noise * noise / members.len() as f32);
-            }
-            let gathered = gatherer.take();
-            if variance <= (1.6 * goal).powi(2) || attempt == 3 || !self.accuracy.is_promised {
-                return gathered;
-            }
-            expected = 1.5 * sum / (members.len() + 1) as f32;
+/// The hemicubes of some sensors of a group. Each one's tiles follow from the noise of those before it, never from
+/// its own, which would bias it. If they all prove too noisy, they are drawn again.
+struct Neighbours<'a> {
+    transport: &'a Transport,
+    group: &'a Group,
+    members: Range<usize>,
+    least_tiles: f32,
+    attempt: usize,
+    /// The tiles of the last hemicube.
+    tiles: f32,
+    /// Sums over this attempt: of the roughness, starting with a guess at it, and of the relative variance.
+    roughness: f32,
+    variance: f32,
+}
+
+/// The relative variance that one tile would give.
+fn roughness(noise: f32, tiles: f32) -> f32 {
+    (noise * tiles.max(LEAST_TILES).powf(NOISE_EXPONENT)).powi(2)
+}
+
+impl<'a> Neighbours<'a> {
+    fn new(transport: &'a Transport, group: &'a Group, members: Range<usize>, least_tiles: f32) -> Self {
+        let roughness = roughness(group.scouted_noise_lux / group.lux.max(transport.dim_lux), group.scouted_tiles);
+        Self { transport, group, members, least_tiles, attempt: 0, tiles: 0.0, roughness, variance: 0.0 }
+    }
+}
+
+impl<'a> Series<'a> for Neighbours<'a> {
+    fn plan(&mut self, drawn: &[Reading], next: &mut Vec<Hemicube<'a>>) -> Earlier {
+        let (&Transport { accuracy, dim_lux, sighting_odds, .. }, group) = (self.transport, self.group);
+        let (goal, mut count, mut earlier) = (accuracy.sensors, drawn.len(), Earlier::Kept);
+        if let Some(reading) = drawn.last() {
+            let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(dim_lux);
+            self.roughness += roughness(noise, self.tiles);
+            self.variance += noise * noise;
         }
-        unreachable!("the fourth attempt is always taken")
+        if count == self.members.len() {
+            let is_quiet = self.variance <= count as f32 * (1.6 * goal).powi(2);
+            if is_quiet || self.attempt + 1 == MOST_ATTEMPTS || !accuracy.is_promised {
+                return earlier;
+            }
+            (self.attempt, self.roughness, self.variance) =
+                (self.attempt + 1, 1.5 * self.roughness / (count + 1) as f32, 0.0);
+            (count, earlier) = (0, Earlier::Dropped);
+        }
+        let (member, most_tiles) =
+            (self.members.start + count, MOST_TILES[usize::from(accuracy.is_promised)] / (goal * goal));
+        let needed = (self.roughness / (count + 1) as f32 / (goal * goal)).powf(0.5 / NOISE_EXPONENT);
+        self.tiles = needed.min(most_tiles).max(self.least_tiles);
+        next.push(Hemicube {
+            viewpoints: &group.viewpoints[member..=member],
+            guide: group.guide(),
+            tiles: self.tiles,
+            sighting_odds: sighting_odds * (SIGHTED * self.least_tiles / self.tiles).min(1.0),
+            seed: seed([6, self.attempt, group.sensors[member] as usize]),
+        });
+        earlier
     }
 }

@@ -86,20 +86,18 @@ impl Transport {
             share.max(if density > 0.99 { 4.0 } else { 1.0 } * LEAST_TILES)
         };
         let (surroundings, round) = (self.network.surroundings(stage), self.network.round);
-        let draw = |gatherer: &mut formfactor::Gatherer, (number, group): (usize, &mut super::Group)| {
-            let share = share * group.emphasis;
-            let tiles = tiles.max(share);
-            let (viewpoints, guide, sighting_odds) =
-                (&group.viewpoints[..], group.guide(), sighting_odds * share / tiles);
-            let reading =
-                gatherer.draw(&Hemicube { viewpoints, guide, tiles, sighting_odds, seed: seed([3, round, number]) });
-            let mut gathered = gatherer.take();
-            (group.scouted_tiles, group.scouted_noise_lux, group.guide) =
-                (tiles, reading.noise_lux, gathered.guides.pop().flatten());
-            stage.progress.advance(0).map(|()| gathered)
+        let tiles_of = |group: &super::Group| tiles.max(share * group.emphasis);
+        let series = |number: usize| {
+            let group = &self.groups[number];
+            let (viewpoints, guide, tiles) = (&group.viewpoints[..], group.guide(), tiles_of(group));
+            let sighting_odds = sighting_odds * share * group.emphasis / tiles;
+            std::iter::once(Hemicube { viewpoints, guide, tiles, sighting_odds, seed: seed([3, round, number]) })
         };
-        let groups = self.groups.par_iter_mut().enumerate();
-        let scouted: Vec<Gathered> = groups.map_init(|| surroundings.gatherer(true), draw).collect::<Result<_>>()?;
+        let mut scouted = surroundings.draw(self.groups.len(), series, true, |_| stage.progress.advance(0))?;
+        for (group, scout) in self.groups.iter_mut().zip(&mut scouted) {
+            (group.scouted_tiles, group.scouted_noise_lux, group.guide) =
+                (tiles_of(group), scout.readings[0].noise_lux, scout.guides.pop().flatten());
+        }
 
         let each = (self.groups.len() as f32).recip();
         let weight = |group: &super::Group| if round == 1 { each } else { each / group.lux.max(self.dim_lux) };

@@ -15,8 +15,9 @@ const CELLS_PER_PATCH: usize = 16;
 /// Points lie up to this far outside their root's box, since they are looked up just off the surface.
 const STRAY_M: f32 = 0.02;
 
-#[derive(Clone, Copy)]
-struct Grid {
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Grid {
     /// The column and the row as affine functions of the point.
     coordinates: [[f32; 4]; 2],
     last: [f32; 2],
@@ -157,9 +158,9 @@ struct Block {
 /// The tables behind the map, borrowed for a run of look-ups.
 #[derive(Clone, Copy)]
 pub struct Lookup<'a> {
-    root_of_side: &'a [u32],
-    grids: &'a [Grid],
-    cells: &'a [u32],
+    pub root_of_side: &'a [u32],
+    pub grids: &'a [Grid],
+    pub cells: &'a [u32],
     nodes: &'a [Node],
 }
 
@@ -180,6 +181,14 @@ fn affine([a, b, c, d]: [f32; 4], [x, y, z]: [f32; 3]) -> f32 {
 }
 
 impl Lookup<'_> {
+    /// Each node's plane and links, for a device that looks patches up itself.
+    pub fn packed_nodes(&self) -> Vec<[[u32; 4]; 2]> {
+        self.nodes
+            .iter()
+            .map(|&Node { plane, links: [low, high], .. }| [plane.map(f32::to_bits), [low, high, 0, 0]])
+            .collect()
+    }
+
     /// The first step, which has no branches: a patch, [`NO_PATCH`], or a link marked [`BRANCH`] to descend from.
     #[inline(always)]
     pub fn enter(&self, side: u32, point: [f32; 3]) -> u32 {

@@ -1,0 +1,53 @@
+//! The kernels' text, after the constants that they share with the processor.
+
+use mesh::patches::{BRANCH, NO_PATCH};
+use sky::dome;
+use visibility::{LANES, Tables};
+
+use super::{launch, model};
+use crate::{direct, gather, hemicube, optics};
+
+/// Invocations in a workgroup: four tiles.
+pub(super) const WORKGROUP: usize = 64;
+
+pub(super) fn kernels() -> String {
+    let whole = [
+        ("WORKGROUP", WORKGROUP as u32),
+        ("LANES", LANES as u32),
+        ("LEAF", Tables::LEAF),
+        ("BRANCH", BRANCH),
+        ("NO_PATCH", NO_PATCH),
+        ("RINGS", dome::RINGS as u32),
+        ("GROUND", dome::GROUND as u32),
+        ("CELLS", hemicube::CELLS as u32),
+        ("MOST_BRANCHES", gather::MOST_BRANCHES as u32),
+        ("MOST_PANES", direct::MOST_PANES as u32),
+        ("MOST_FILTERS", model::MOST_FILTERS as u32),
+        ("CURVE_STEPS", scene::Pane::STEPS as u32),
+        ("DENSITY_STEPS", model::DENSITY_STEPS as u32),
+        ("NONE", model::NONE),
+        ("CLEAR", model::CLEAR),
+        ("GLASS", model::GLASS),
+        ("MIRROR", model::MIRROR),
+        ("ZONE", launch::ZONE),
+    ];
+    let real = [
+        ("ENDLESS", Tables::ENDLESS),
+        ("UNCERTAIN_M", Tables::UNCERTAIN_M),
+        ("UNCERTAIN_PER_M", Tables::UNCERTAIN_PER_M),
+        ("GRAZING", Tables::GRAZING),
+        ("NEAR_M", gather::NEAR_M),
+        ("ROULETTE_BELOW", gather::ROULETTE_BELOW),
+        ("IN_PLANE_M", optics::IN_PLANE_M as f32),
+        ("PARALLEL", optics::PARALLEL as f32),
+    ];
+    let whole = whole.map(|(name, value)| format!("const {name}: u32 = {value};\n"));
+    let real = real.map(|(name, value)| format!("const {name}: f32 = {value:e};\n"));
+    let kernels = [
+        include_str!("model.wgsl"),
+        include_str!("trace.wgsl"),
+        include_str!("reduce.wgsl"),
+        include_str!("shade.wgsl"),
+    ];
+    whole.concat() + &real.concat() + &kernels.concat()
+}

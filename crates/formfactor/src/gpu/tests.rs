@@ -1,0 +1,123 @@
+//! The device against the processor, and its failures. These need an adapter, so they run only on request.
+
+use std::sync::Arc;
+
+use approx::assert_relative_eq;
+use mesh::Patches;
+use nalgebra::Vector3;
+use scene::{Finish, Material, Pane, Rgb, Scene};
+use visibility::Ray;
+
+use super::device::Gpu;
+use super::{GpuError, OnGpu};
+use crate::{Gathered, Guide, Hemicube, Optics, Shadows, Surroundings, Viewpoint};
+
+/// A box with one face of every kind, and panes across it.
+fn showcase(panes: usize) -> Optics {
+    let (mut scene, tinted) = (Scene::default(), Finish::Glass(Pane::new(0.6, 0.9, Rgb([0.4, 0.7, 0.9]))));
+    let faces = [
+        Material::matte("floor", 0.3),
+        Material::new("skylight", Finish::Glass(Pane::clear(0.8))),
+        Material::new("mirror", Finish::Mirror(0.9)),
+        Material::new("tinted", tinted),
+        Material::new("opal", Finish::Diffusing { reflectance: 0.3, transmittance: 0.4, hue: Rgb::WHITE }),
+        Material { emission: Rgb::grey(100.0), ..Material::matte("panel", 0.5) },
+    ];
+    for (material, mut corners) in faces.into_iter().zip(Scene::box_faces([0.0; 3], [3.0; 3])) {
+        corners.reverse();
+        let surface = scene.add_surface(material);
+        scene.add_polygon(surface, &corners);
+    }
+    for y in (0..panes).map(|pane| 1.5 + 0.15 * pane as f64) {
+        let corners = [[0.0, y, 0.0], [3.0, y, 0.0], [3.0, y, 3.0], [0.0, y, 3.0]];
+        let surface = scene.add_surface(Material::new("pane", Finish::Glass(Pane::clear(0.9))));
+        scene.add_polygon(surface, &corners);
+    }
+    Optics::new(mesh::repair(&scene))
+}
+
+/// Every other patch is unknown, and each sky bin has its own exitance.
+fn draw(optics: &Optics, tiles: &[f32]) -> Result<Gathered, GpuError> {
+    let (patches, sky) = (Patches::new(&optics.model), (0..optics.source_count()).map(|bin| (bin % 97) as f32));
+    let known = |patch: usize| patch.is_multiple_of(2).then_some(patch as f32);
+    let around = Surroundings::new(optics, &patches, &sky.collect::<Vec<_>>(), known, 5.0);
+    let at = |x: f32| Viewpoint { position: Vector3::new(x, 1.0, 0.7), normal: Vector3::new(0.0, 0.6, 0.8), weight: x };
+    let viewpoints = &[at(0.5), at(2.0)];
+    let hemicube = |&tiles: &f32| Hemicube { viewpoints, guide: Guide::even(), tiles, sighting_odds: 0.5, seed: 7 };
+    Ok(around.draw(1, |_| tiles.iter().map(hemicube), true, |_| Ok::<_, GpuError>(()))?.remove(0))
+}
+
+#[test]
+#[ignore = "needs a GPU or a software driver"]
+fn rows_readings_guides_and_sightings_are_those_of_the_processor() {
+    // The second hemicube spans launches.
+    let [cpu, gpu] =
+        [showcase(1), showcase(1).moved_to_gpu().unwrap()].map(|optics| draw(&optics, &[3.0, 4e4]).unwrap());
+    for (cpu, gpu) in [(&cpu.rows.sources, &gpu.rows.sources), (&cpu.rows.patches, &gpu.rows.patches)] {
+        let [cpu, gpu] = [cpu, gpu].map(|rows| rows.outer_view(1).unwrap().to_dense());
+        // Both see through the same pixels. Only the roulette of faint reflections differs.
+        cpu.iter().zip(&gpu).for_each(|(cpu, gpu)| assert_relative_eq!(cpu, gpu, epsilon = 1e-4, max_relative = 0.01));
+    }
+    assert_eq!((gpu.readings[0].tiles, gpu.readings[1].tiles), (3, cpu.readings[1].tiles));
+    assert_relative_eq!(cpu.readings[0].lux, gpu.readings[0].lux, max_relative = 0.2);
+    assert_relative_eq!(cpu.readings[1].lux, gpu.readings[1].lux, max_relative = 0.003);
+    let figures = |gathered: &Gathered| {
+        let moment = |seen: &[crate::Sighting]| {
+            seen.iter()
+                .map(|seen| f64::from(seen.viewpoint.weight * (seen.viewpoint.position.x + seen.distance_m)))
+                .sum()
+        };
+        assert!(gathered.guides[0].is_none());
+        let (first, guide) = (&gathered.readings[0], gathered.guides[1].as_ref().unwrap());
+        [moment(&gathered.sightings[first.sightings_end..]), guide.total().into()]
+    };
+    assert_relative_eq!(figures(&cpu)[..], figures(&gpu)[..], max_relative = 0.01);
+    let discovered = |gathered: &Gathered| {
+        gathered.weighted_discoveries(|row| row as f32).map(|seen| f64::from(seen.viewpoint.weight)).sum::<f64>()
+    };
+    assert_relative_eq!(discovered(&cpu), discovered(&gpu), max_relative = 0.01);
+}
+
+#[test]
+#[ignore = "needs a GPU or a software driver"]
+fn a_stack_of_panes_loses_no_light_and_gives_the_same_bytes_each_time() {
+    let (cpu, gpu) = (draw(&showcase(9), &[3e3]).unwrap(), showcase(9).moved_to_gpu().unwrap());
+    let [first, second] = [0, 1].map(|_| draw(&gpu, &[3e3]).unwrap());
+    assert_relative_eq!(cpu.readings[0].lux, first.readings[0].lux, max_relative = 0.02);
+    assert!(first.rows.patches == second.rows.patches && first.rows.sources == second.rows.sources);
+    assert!(first.sightings.iter().zip(&second.sightings).all(|(a, b)| a.viewpoint == b.viewpoint));
+}
+
+#[test]
+#[ignore = "needs a GPU or a software driver"]
+fn shadow_rays_get_as_far_as_on_the_processor() {
+    let (cpu, gpu, mut rng) = (showcase(2), showcase(2).moved_to_gpu().unwrap(), fastrand::Rng::with_seed(3));
+    let mut point = |reach: f64| Vector3::from_fn(|_, _| 1.5 + reach * (2.0 * rng.f64() - 1.0)).into();
+    let rays: Vec<Ray> = (0..5000).map(|_| Ray::between(point(1.4), point(5.0))).collect();
+    for mirror in [None, cpu.mirrors.first()] {
+        let answers = gpu.on_gpu.as_ref().unwrap().passing(&rays, mirror).unwrap();
+        assert!(answers.iter().filter(|(share, pane)| share.luminance() > 0.0 && pane.is_some()).count() > 100);
+        Shadows::new(&cpu)
+            .test(&rays, mirror, |ray, share| assert_relative_eq!(share.0[..], answers[ray].0.0[..], epsilon = 1e-4));
+    }
+}
+
+fn on_own_device(limits: impl Fn(wgpu::Limits) -> wgpu::Limits) -> Optics {
+    let mut optics = showcase(0);
+    optics.on_gpu = Some(OnGpu::on(Arc::new(Gpu::open(limits).unwrap()), &optics).unwrap());
+    optics
+}
+
+#[test]
+#[ignore = "needs a GPU or a software driver"]
+fn too_little_memory_and_a_lost_device_are_errors() {
+    let small = on_own_device(|best| wgpu::Limits { max_storage_buffer_binding_size: 1 << 20, ..best });
+    assert!(draw(&small, &[100.0]).is_ok() && matches!(draw(&small, &[1e4]), Err(GpuError::Memory { .. })));
+
+    let lost = on_own_device(|best| best);
+    lost.on_gpu.as_ref().unwrap().gpu.device.destroy();
+    let (rays, mut passed) = (vec![Ray::between([1.0; 3].into(), [2.0; 3].into()); 4096], 0.0);
+    Shadows::new(&lost).test(&rays, None, |_, share| passed += share.0[0]);
+    assert_eq!(passed, 4096.0);
+    assert!(matches!(draw(&lost, &[100.0]), Err(GpuError::Failed { .. })));
+}

@@ -1,0 +1,283 @@
+// Hemicube pixels, one to an invocation. Each adds what it sees to a hash table that holds its row.
+
+struct Sample {
+    corner: vec2f,
+    size: vec2f,
+    phase: vec2f,
+    @size(8) cell: u32,
+}
+
+struct Tables {
+    cell_axes: array<mat3x3f, CELLS>,
+    rings: array<vec4u, RINGS>,
+    patterns: array<array<Sample, LANES>, 2>,
+    densities: array<array<vec2f, DENSITY_STEPS + 1>, DENSITY_STEPS + 1>,
+}
+
+struct Grid {
+    coordinates: array<vec4f, 2>,
+    last: vec2f,
+    columns: u32,
+    first_cell: u32,
+}
+
+struct Split {
+    plane: vec4f,
+    links: vec2u,
+}
+
+struct Settings {
+    source_count: u32,
+    patch_count: u32,
+    first_patch: u32,
+    slots_per_tile: u32,
+}
+
+struct Tile {
+    position: vec3f,
+    // The tiles whose slots make up this one's table.
+    first_of_row: u32,
+    u: vec3f,
+    tiles_of_row: u32,
+    v: vec3f,
+    seed: u32,
+    normal: vec3f,
+    size: f32,
+    corner: vec2f,
+    jitter: vec2f,
+    cell: u32,
+    // A bit for each pixel that reports a sighting.
+    sighted: u32,
+    wants_guide: u32,
+}
+
+struct Pixel {
+    delta_form_factor: f32,
+    exitance: f32,
+    zone: u32,
+}
+
+struct Sighting {
+    position: vec3f,
+    side: u32,
+    patch_number: u32,
+    weight: f32,
+    distance_m: f32,
+    // The pixel, then how many it had reported before, then 1 for a discovery.
+    order: u32,
+}
+
+struct Slot {
+    // One more than the column, or 0 while the slot is free.
+    key: atomic<u32>,
+    sum: atomic<u32>,
+}
+
+struct Rows {
+    sightings: atomic<u32>,
+    entries: atomic<u32>,
+    is_full: atomic<u32>,
+    is_unfinished: atomic<u32>,
+    slots: array<Slot>,
+}
+
+@group(1) @binding(0) var<uniform> settings: Settings;
+@group(1) @binding(1) var<storage> tiles: array<Tile>;
+@group(1) @binding(2) var<storage, read_write> pixels: array<Pixel>;
+@group(1) @binding(3) var<storage, read_write> rows: Rows;
+
+@group(2) @binding(0) var<storage> tables: Tables;
+@group(2) @binding(1) var<storage> root_of_side: array<u32>;
+@group(2) @binding(2) var<storage> grids: array<Grid>;
+@group(2) @binding(3) var<storage> cells: array<u32>;
+@group(2) @binding(4) var<storage> splits: array<Split>;
+@group(2) @binding(5) var<storage> exitances: array<f32>;
+@group(2) @binding(6) var<storage, read_write> sightings: array<Sighting>;
+
+// Sums are whole numbers, so that their order changes nothing. A form factor of 16 would overflow.
+const UNITS = 268435456.0;
+// A table that needs more probes is as good as full.
+const MOST_PROBES = 128u;
+// Branches that one pixel can put by. Beyond that it takes one way or the other, by chance.
+const MOST_WAITING = 4u;
+const TAU = 6.2831853;
+
+// A pixel on its way: straight from the viewpoint, or on from panes and mirrors.
+struct Branch {
+    ray: Ray,
+    throughput: f32,
+    tint: u32,
+    is_mirrored: bool,
+}
+
+var<private> tile: Tile;
+var<private> pixel: Pixel;
+var<private> is_sighted: bool;
+var<private> order: u32;
+var<private> state: u32;
+
+// PCG (O'Neill 2014), from 0 to below 1.
+fn random() -> f32 {
+    state = state * 747796405u + 2891336453u;
+    let word = ((state >> ((state >> 28u) + 4u)) ^ state) * 277803737u;
+    return f32(((word >> 22u) ^ word) >> 8u) / 16777216.0;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn trace(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= arrayLength(&pixels) {
+        return;
+    }
+    let lane = id.x % LANES;
+    tile = tiles[id.x / LANES];
+    is_sighted = ((tile.sighted >> lane) & 1u) != 0u;
+    order = id.x << 10u;
+    state = tile.seed + lane * 2654435769u;
+
+    let sample = tables.patterns[u32(tile.cell == CELLS)][lane];
+    let cell = tile.cell % CELLS + sample.cell;
+    let at = tile.corner + tile.size * (sample.corner + sample.size * fract(sample.phase + tile.jitter));
+    let on_face = mat3x3f(tile.u, tile.v, tile.normal) * (tables.cell_axes[cell] * vec3f(1.0, at));
+    let zone = min(vec2u(at * 4.0), vec2u(3u));
+    let area = tile.size * tile.size * sample.size.x * sample.size.y;
+    pixel = Pixel(area * density(at)[u32(cell >= 4u)], 0.0, 16u * cell + 4u * zone.y + zone.x);
+
+    var branches: array<Branch, MOST_WAITING>;
+    branches[0] = Branch(Ray(tile.position, normalize(on_face), NEAR_M, NEAR_M, ENDLESS), 1.0, 0u, false);
+    var waiting = 1u;
+    for (var followed = 0u; followed < MOST_BRANCHES && waiting > 0u; followed++) {
+        waiting--;
+        var next = follow(branches[waiting]);
+        if waiting + 2u > MOST_WAITING {
+            let both = next[0].throughput + next[1].throughput;
+            let chosen = u32(random() * both >= next[0].throughput);
+            next[chosen].throughput = both;
+            next[1u - chosen].throughput = 0.0;
+        }
+        for (var way = 0u; way < 2u; way++) {
+            if random() * ROULETTE_BELOW < next[way].throughput {
+                branches[waiting] = next[way];
+                branches[waiting].throughput = max(next[way].throughput, ROULETTE_BELOW);
+                waiting++;
+            }
+        }
+    }
+    pixels[id.x] = pixel;
+    if is_walk_unfinished {
+        atomicStore(&rows.is_unfinished, 1u);
+    }
+}
+
+// The delta form factor for each unit of area, on the top and on the sides.
+fn density(at: vec2f) -> vec2f {
+    let place = at * f32(DENSITY_STEPS);
+    let low = min(vec2u(place), vec2u(DENSITY_STEPS - 1u));
+    let share = place - vec2f(low);
+    let below = mix(tables.densities[low.y][low.x], tables.densities[low.y][low.x + 1u], share.x);
+    let above = mix(tables.densities[low.y + 1u][low.x], tables.densities[low.y + 1u][low.x + 1u], share.x);
+    return mix(below, above, share.y);
+}
+
+// Books what a branch sees, and returns the mirrored and the passed branch that leave a pane or a mirror.
+fn follow(branch: Branch) -> array<Branch, 2> {
+    var next: array<Branch, 2>;
+    let ray = branch.ray;
+    let hit = nearest(ray);
+    if hit.cosine == 0.0 {
+        book(branch.tint * settings.source_count + sky_bin(ray.direction), branch.throughput);
+        return next;
+    }
+    let material = material_of(hit);
+    let standoff = min(uncertainty(ray, hit), 0.5 * hit.depth);
+    let point = ray.origin + (hit.depth - standoff) * ray.direction;
+    let share = materials[material].share;
+    let kind = materials[material].kind;
+    if kind == GLASS || kind == MIRROR {
+        let turned = Ray(point, reflect(ray.direction, facets[hit.slot].plane.xyz), 0.0, 0.0, ENDLESS);
+        let shares = branch.throughput * select(vec2f(0.0, share), pane_at(material, hit.cosine), kind == GLASS);
+        next[0] = Branch(turned, shares.y, branch.tint, true);
+        next[1] = Branch(beyond(ray, hit), shares.x, filter_after(hit, material, branch.tint), branch.is_mirrored);
+        return next;
+    }
+
+    // A diffusing sheet also shows the patch on its other side.
+    let side = 2u * facet_of(hit) + u32(hit.cosine > 0.0);
+    for (var back = 0u; back <= u32(share > 0.0); back++) {
+        let spot = point + f32(back) * 2.0 * standoff * ray.direction;
+        see_patch(side ^ back, spot, hit.depth, branch.tint, branch.throughput * select(1.0 - share, share, back == 1u));
+    }
+    if branch.is_mirrored && materials[material].glow != NONE {
+        book(branch.tint * settings.source_count + materials[material].glow, branch.throughput);
+    }
+    return next;
+}
+
+fn filter_after(hit: Hit, material: u32, before: u32) -> u32 {
+    let window_class = labels[hit.slot].window_class;
+    if window_class != NONE {
+        return select(before, window_class, before == 0u);
+    }
+    return materials[material].filter_after[before];
+}
+
+fn see_patch(side: u32, point: vec3f, distance_m: f32, tint: u32, share: f32) {
+    let number = patch_at(side, vec4f(point, 1.0));
+    if number == NO_PATCH {
+        return;
+    }
+    let is_unknown = book(settings.first_patch + tint * settings.patch_count + number, share) < 0.0;
+    for (var is_discovery = u32(!is_sighted); is_discovery <= u32(is_unknown); is_discovery++) {
+        let place = atomicAdd(&rows.sightings, 1u);
+        if place < arrayLength(&sightings) {
+            let weight = share * pixel.delta_form_factor;
+            sightings[place] = Sighting(point, side, number, weight, distance_m, order + is_discovery);
+        }
+    }
+    order += 2u;
+}
+
+fn patch_at(side: u32, point: vec4f) -> u32 {
+    let grid = grids[root_of_side[side]];
+    let place = vec2f(dot(grid.coordinates[0], point), dot(grid.coordinates[1], point));
+    let cell = vec2u(clamp(place, vec2f(0.0), grid.last));
+    var link = cells[grid.first_cell + cell.y * grid.columns + cell.x];
+    while (link & BRANCH) != 0u {
+        let split = splits[link ^ BRANCH];
+        link = select(split.links.x, split.links.y, dot(split.plane, point) > 0.0);
+    }
+    return link;
+}
+
+fn sky_bin(toward: vec3f) -> u32 {
+    if toward.z <= 0.0 {
+        return GROUND;
+    }
+    // Straight up, `atan2` has no answer.
+    let level = vec2f(toward.x, select(toward.y, 1e-12, toward.y == 0.0));
+    let altitude_turns = atan2(toward.z, length(level)) / TAU;
+    let ring = tables.rings[min(u32(altitude_turns * f32(4u * RINGS)), RINGS - 1u)];
+    let sector = u32(fract(atan2(level.x, level.y) / TAU) * f32(ring.y));
+    return ring.x + (sector + ring.z) % ring.y;
+}
+
+// Adds a share of the pixel to a column of its row, and returns that column's exitance.
+fn book(column: u32, share: f32) -> f32 {
+    let exitance = exitances[column];
+    pixel.exitance += abs(exitance) * share;
+    // Rounding at random keeps the smallest pixels unbiased.
+    let units = u32(share * pixel.delta_form_factor * UNITS + random());
+    let first = tile.first_of_row * settings.slots_per_tile;
+    let count = tile.tiles_of_row * settings.slots_per_tile;
+    var slot = ((column * 2654435769u) >> 8u) % count;
+    for (var probe = 0u; probe < MOST_PROBES; probe++) {
+        let found = atomicCompareExchangeWeak(&rows.slots[first + slot].key, 0u, column + 1u);
+        if found.exchanged || found.old_value == column + 1u {
+            atomicAdd(&rows.slots[first + slot].sum, units);
+            return exitance;
+        }
+        // A weak exchange may fail on a free slot, which is then tried again.
+        slot = (slot + u32(found.old_value != 0u)) % count;
+    }
+    atomicStore(&rows.is_full, 1u);
+    return exitance;
+}

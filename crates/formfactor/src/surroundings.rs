@@ -1,0 +1,116 @@
+//! The seam between the transport and the two back ends: series of hemicubes in, their rows out.
+
+use std::sync::{Mutex, PoisonError};
+
+use fearless_simd::Level;
+use mesh::Patches;
+use mesh::patches::Lookup;
+use rayon::prelude::*;
+
+use crate::gathered::Record;
+use crate::rows::RowBuilder;
+use crate::{Gathered, Gatherer, GpuError, Hemicube, Optics, Reading, gpu};
+
+/// Hemicubes whose rows belong together. Later ones may be planned from the readings of earlier ones.
+pub trait Series<'a> {
+    /// Adds the hemicubes to draw next. Adding none ends the series.
+    fn plan(&mut self, drawn: &[Reading], next: &mut Vec<Hemicube<'a>>) -> Earlier;
+}
+
+/// What becomes of the hemicubes that a series has drawn so far.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Earlier {
+    Kept,
+    Dropped,
+}
+
+impl<'a, I: Iterator<Item = Hemicube<'a>>> Series<'a> for I {
+    fn plan(&mut self, _: &[Reading], next: &mut Vec<Hemicube<'a>>) -> Earlier {
+        next.extend(self);
+        Earlier::Kept
+    }
+}
+
+/// The patches, and how bright everything is expected to be.
+pub struct Surroundings<'a> {
+    pub(crate) optics: &'a Optics,
+    pub(crate) lookup: Lookup<'a>,
+    pub(crate) patch_count: u32,
+    /// The columns of the sources and of the patches.
+    pub(crate) widths: [usize; 2],
+    pub(crate) first_patch: u32,
+    pub(crate) nothing: u32,
+    /// For each column. Negative for a patch that is not known yet.
+    pub(crate) exitance: Vec<f32>,
+    pub(crate) level: Level,
+}
+
+impl<'a> Surroundings<'a> {
+    /// Takes the luminous exitance of each source and patch. A patch that is not known yet gets `unknown`.
+    pub fn new(
+        optics: &'a Optics,
+        patches: &'a Patches,
+        sources: &[f32],
+        known: impl Fn(usize) -> Option<f32>,
+        unknown: f32,
+    ) -> Self {
+        let filters = optics.filters().len();
+        let widths = [filters * sources.len(), filters * patches.count()];
+        let [first_patch, nothing] = RowBuilder::layout(widths);
+        let mut exitance = sources.repeat(filters);
+        exitance.resize(first_patch as usize, 0.0);
+        let of_patch = |patch| known(patch).unwrap_or(-unknown.max(f32::MIN_POSITIVE));
+        exitance.extend((0..filters).flat_map(|_| (0..patches.count()).map(of_patch)));
+        exitance.resize(nothing as usize + 1, 0.0);
+        let (lookup, patch_count, level) = (patches.lookup(), patches.count() as u32, visibility::simd::level());
+        Self { optics, lookup, patch_count, widths, first_patch, nothing, exitance, level }
+    }
+
+    /// Draws `count` series, on the GPU if the optics have one. `advance` hears how many more are done, and may stop
+    /// the rest.
+    pub fn draw<'h, S: Series<'h>, E: From<GpuError> + Send>(
+        &self,
+        count: usize,
+        series: impl Fn(usize) -> S + Sync,
+        wants_guides: bool,
+        advance: impl Fn(usize) -> Result<(), E> + Sync,
+    ) -> Result<Vec<Gathered>, E> {
+        if let Some(model) = &self.optics.on_gpu {
+            return gpu::draw(model, self, count, series, wants_guides, advance);
+        }
+        // A gatherer has a sum for every column, which is too much to set up for each series.
+        let idle = Mutex::new(Vec::new());
+        let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let draw = |number: usize| {
+            let waiting = idle().pop();
+            let mut gatherer = waiting.unwrap_or_else(|| Box::new(self.gatherer(wants_guides)));
+            let (mut series, mut next) = (series(number), Vec::new());
+            while self.plan(&mut series, &mut gatherer.record, &mut next) {
+                next.iter().for_each(|hemicube| gatherer.draw(hemicube));
+            }
+            let gathered = gatherer.take();
+            idle().push(gatherer);
+            advance(1).map(|()| gathered)
+        };
+        (0..count).into_par_iter().with_max_len(1).map(draw).collect()
+    }
+
+    /// Replaces `next` with a series' next hemicubes, and tells whether there are any.
+    pub(crate) fn plan<'h>(
+        &self,
+        series: &mut impl Series<'h>,
+        record: &mut Record,
+        next: &mut Vec<Hemicube<'h>>,
+    ) -> bool {
+        next.clear();
+        if series.plan(&record.readings, next) == Earlier::Dropped {
+            record.take(self.widths);
+        }
+        !next.is_empty()
+    }
+
+    /// For drawing on one thread of the processor.
+    pub fn gatherer(&self, wants_guides: bool) -> Gatherer<'_> {
+        Gatherer::new(self, wants_guides)
+    }
+}
