@@ -44,6 +44,19 @@ fn every_lamp_puts_its_whole_flux_into_a_black_box() {
 }
 
 #[test]
+fn a_narrow_spot_fades_to_nothing_without_an_overflow() {
+    let spot =
+        json!({ "type": "spot", "position": [2, 2, 2], "exponent": 100, "candela": 400, "direction": [0, 0, -1] });
+    let sensors: Vec<_> = (0..100).map(|step| upward(2.0 + 0.019 * f64::from(step), 2.0, 1.5)).collect();
+    for (lux, sensor) in lux(&black_box(), spot, &sensors).into_iter().zip(&sensors) {
+        // A sensor measures 0.6 mm above its place.
+        let (drop_m, aside_m) = (0.4994, sensor[0] - 2.0);
+        let cosine = drop_m / aside_m.hypot(drop_m);
+        assert_relative_eq!(lux, 400.0 * cosine.powi(103) / drop_m.powi(2), max_relative = 0.002, epsilon = 1e-6);
+    }
+}
+
+#[test]
 fn attenuation_arrays_and_parallel_light_follow_their_formulae() {
     let (folder, floor) = (black_box(), [upward(2.0, 2.0, 0.0)]);
     let point = json!({ "type": "point", "position": [2, 2, 3], "candela": 100, "attenuation": [1, 0.5, 0.25] });

@@ -4,6 +4,7 @@ mod annual;
 mod bad_input;
 mod batch;
 mod cie171;
+mod devices;
 mod lights;
 mod models;
 mod outputs;

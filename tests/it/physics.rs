@@ -93,8 +93,9 @@ fn inward_box(size: Corner) -> Obj {
 
 #[test]
 fn a_closed_glowing_box_multiplies_its_light_by_its_reflectance_series() {
-    for reflectance in [0.0, 0.5, 0.95] {
-        let settings = json!({ "sky": { "type": "none" }, "materials": { "*": { "reflectance": reflectance, "emission": 100.0 / PI } } });
+    // At half reflectance, the noise of standard quality is 0.3 %.
+    for (reflectance, quality) in [(0.0, "standard"), (0.5, "final"), (0.95, "standard")] {
+        let settings = json!({ "quality": quality, "sky": { "type": "none" }, "materials": { "*": { "reflectance": reflectance, "emission": 100.0 / PI } } });
         for lux in
             solve(&inward_box([4.0, 3.0, 2.5]), at(&[upward(1.0, 1.0, 0.5), [3.0, 2.0, 1.0, 0.6, 0.0, -0.8]], settings))
                 .lux()

@@ -89,11 +89,9 @@ impl Studio<'_> {
                     None => spot.probe.normal = self.normal_on(side),
                 }
                 seen.is_indoors |= bounce == 0;
-                if settings.shading == Shading::Flat {
-                    let (patch, lux) = self
-                        .lighting
-                        .patch(side, &(point - path.ray.direction * 1e-3))
-                        .unwrap_or((u32::MAX, Rgb::BLACK));
+                // Where no hemicube saw a patch, the light of the display mesh stands in for it.
+                let patch = || self.lighting.patch(side, &(point - path.ray.direction * 1e-3));
+                if let Some((patch, lux)) = (settings.shading == Shading::Flat).then(patch).flatten() {
                     let behind = self
                         .lighting
                         .patch(side ^ 1, &(point + path.ray.direction * 1e-3))

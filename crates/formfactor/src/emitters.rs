@@ -227,7 +227,8 @@ impl Queue {
             self.claims[claim].weight += weight;
             self.claims[claim].passed += share * weight;
         });
-        for claim in self.claims.drain(..).filter(|claim| claim.weight > 0.0) {
+        // The faintest fringe of a spot has a weight too small to divide by.
+        for claim in self.claims.drain(..).filter(|claim| claim.weight.is_normal()) {
             lux[claim.receiver] += claim.lux * claim.passed * claim.weight.recip();
         }
         self.rays.clear();

@@ -138,9 +138,10 @@ impl<'a> Gatherer<'a> {
         // Moved back along its ray, a hit is in open air, clear of every surface nearby. Any farther would bias slats.
         let standoff = rays.uncertainty(&hits).min(hits.depth * 0.5);
         let points = rays.origin.advanced(rays.direction, hits.depth - standoff);
+        let on_faces = rays.origin.advanced(rays.direction, hits.depth);
         let escaped = branch.throughput.simd_gt(0.0) & !found;
         let patches = if found.any_true() {
-            patches_at(&around.lookup, sides, &points, found)
+            patches_at(&around.lookup, sides, &points, &on_faces, found)
         } else {
             Indices::splat(simd, NO_PATCH)
         };
@@ -155,7 +156,7 @@ impl<'a> Gatherer<'a> {
         let (spots, mut shares) = (Spots { sides, points, patches, distances_m: hits.depth }, branch.throughput);
         if around.optics.has_diffusing_sheets {
             let behind = rays.origin.advanced(rays.direction, hits.depth + standoff);
-            shares *= self.see_through_sheets(branch, Spots { points: behind, ..spots }, diffuse, tally);
+            shares *= self.see_through_sheets(branch, Spots { points: behind, ..spots }, &on_faces, diffuse, tally);
         }
         self.book(columns, shares, &spots, diffuse, tally);
         if branch.is_mirrored && !around.optics.glowing.is_empty() {
@@ -203,6 +204,7 @@ impl<'a> Gatherer<'a> {
         &mut self,
         branch: &Branch<S>,
         behind: Spots<S>,
+        on_faces: &Vectors<S>,
         diffuse: Mask<S>,
         tally: &mut Tally<S>,
     ) -> Floats<S> {
@@ -213,7 +215,7 @@ impl<'a> Gatherer<'a> {
         }
         let (sheets, backs) = (passed.simd_gt(0.0), sides ^ 1);
         if sheets.any_true() {
-            let patches = patches_at(&around.lookup, backs, &behind.points, sheets);
+            let patches = patches_at(&around.lookup, backs, &behind.points, on_faces, sheets);
             let sheets = sheets & patches.simd_ne(NO_PATCH);
             let columns = around.patch_columns(patches, branch.filters, sheets);
             self.book(columns, branch.throughput * passed, &Spots { sides: backs, patches, ..behind }, sheets, tally);
@@ -306,14 +308,20 @@ impl Surroundings<'_> {
 }
 
 #[inline(always)]
-fn patches_at<S: Simd>(lookup: &Lookup, sides: Indices<S>, points: &Vectors<S>, wanted: Mask<S>) -> Indices<S> {
+fn patches_at<S: Simd>(
+    lookup: &Lookup,
+    sides: Indices<S>,
+    points: &Vectors<S>,
+    on_faces: &Vectors<S>,
+    wanted: Mask<S>,
+) -> Indices<S> {
     let point = |lane: usize| [points.x[lane], points.y[lane], points.z[lane]];
     let mut links = sides;
     for lane in 0..LANES {
         links[lane] = lookup.enter(sides[lane], point(lane));
     }
     for lane in lanes_of(wanted & links.simd_ge(BRANCH)) {
-        links[lane] = lookup.descend(links[lane], point(lane));
+        links[lane] = lookup.descend(links[lane], sides[lane], point(lane), || on_faces.get(lane).into());
     }
     links
 }
@@ -335,6 +343,33 @@ fn sky_bins<S: Simd>(Vectors { x, y, z }: Vectors<S>) -> Indices<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{Guide, Optics};
+    use nalgebra::Vector3;
+
+    #[test]
+    fn a_hemicube_knows_its_noise_at_every_distance_from_a_blind() {
+        let mut scene = scene::Scene::default();
+        let slats = scene.add_surface(scene::Material::matte("slats", 0.0));
+        for z in (0..200).map(|slat| 0.05 * f64::from(slat)) {
+            scene.add_polygon(slats, &[[-9.0, 0.0, z], [9.0, 0.0, z], [9.0, 0.0, z + 0.025], [-9.0, 0.0, z + 0.025]]);
+        }
+        let optics = Optics::new(mesh::repair(&scene));
+        let patches = mesh::Patches::new(&optics.model);
+        let around = Surroundings::new(&optics, &patches, &vec![1.0; optics.source_count()], |_| Some(0.0), 0.0);
+        // At 3.2 m, sixteenths of a tile are as far apart as the slats.
+        for y in [0.8, 1.6, 3.0, 3.2] {
+            let viewpoints = &[Viewpoint { position: Vector3::new(0.0, y, 0.0), normal: Vector3::z(), weight: 1.0 }];
+            let mut gatherer = around.gatherer(false);
+            for seed in (0..100).map(|number| crate::seed([0, 0, number])) {
+                gatherer.draw(&Hemicube { viewpoints, guide: Guide::even(), tiles: 300.0, sighting_odds: 0.0, seed });
+            }
+            let readings = gatherer.take().readings;
+            let mean = readings.iter().map(|reading| reading.lux).sum::<f32>() / 100.0;
+            let actual: f32 = readings.iter().map(|reading| (reading.lux - mean).powi(2)).sum();
+            let estimated: f32 = readings.iter().map(|reading| reading.noise_lux.powi(2)).sum();
+            assert!(actual < 4.0 * estimated, "{y} m: {}", (actual / estimated).sqrt());
+        }
+    }
 
     #[test]
     fn a_tile_finds_the_sky_s_own_bins() {

@@ -88,24 +88,32 @@ pub(crate) struct Sample {
     pub corner: [f32; 2],
     pub size: [f32; 2],
     pub phase: [f32; 2],
+    /// Times the jitter along the other axis, its fraction moves the sample on by up to [`STRATUM`]. Samples at even
+    /// steps would beat with the slats of a blind: all on a slat or all between, and with no sign of noise.
+    pub scramble: f32,
     /// In a glance.
     pub cell: usize,
 }
 
+/// A sixteenth of a tile, in pixels.
+pub(crate) const STRATUM: f32 = 0.25;
+
 /// The pixels of a tile and of a glance. No two samples share a row or a column of sixteenths.
 pub(crate) const PATTERNS: [[Sample; LANES]; 2] = {
     const SHEAR: [f32; 4] = [0.0, 0.5, 0.25, 0.75];
-    let mut patterns = [[Sample { corner: [0.0; 2], size: [1.0; 2], phase: [0.0; 2], cell: 0 }; LANES]; 2];
+    const PRIMES: [u8; LANES] = [101, 173, 43, 227, 139, 67, 251, 29, 197, 83, 157, 53, 239, 113, 211, 71];
+    let mut patterns =
+        [[Sample { corner: [0.0; 2], size: [1.0; 2], phase: [0.0; 2], scramble: 0.0, cell: 0 }; LANES]; 2];
     let mut lane = 0;
     while lane < LANES {
         let (column, row) = (lane % 4, lane / 4);
         let (corner, phase) = ([column as f32 / 4.0, row as f32 / 4.0], [SHEAR[row], SHEAR[column]]);
-        patterns[0][lane] = Sample { corner, size: [0.25; 2], phase, cell: 0 };
+        patterns[0][lane] = Sample { corner, size: [0.25; 2], phase, scramble: PRIMES[lane] as f32, cell: 0 };
         // Each cell of the top has two pixels, and each of the sides one.
         let phase = [lane as f32 * 0.4375, lane as f32 * 0.3125];
         patterns[1][lane] = match row {
-            0 | 1 => Sample { corner: [row as f32 / 2.0, 0.0], size: [0.5, 1.0], phase, cell: column },
-            _ => Sample { corner: [0.0; 2], size: [1.0; 2], phase, cell: lane - 4 },
+            0 | 1 => Sample { corner: [row as f32 / 2.0, 0.0], size: [0.5, 1.0], phase, scramble: 0.0, cell: column },
+            _ => Sample { corner: [0.0; 2], size: [1.0; 2], phase, scramble: 0.0, cell: lane - 4 },
         };
         lane += 1;
     }
@@ -200,7 +208,9 @@ impl Tile {
     #[inline(always)]
     fn along<S: Simd>(&self, simd: S, pattern: usize, axis: usize, jitter: [f32; 2]) -> Floats<S> {
         let samples = &PATTERNS[pattern];
-        let within = (Floats::from_fn(simd, |lane| samples[lane].phase[axis]) + jitter[axis]).fract();
+        let scrambled = (Floats::from_fn(simd, |lane| samples[lane].scramble) * jitter[1 - axis]).fract();
+        let phases = Floats::from_fn(simd, |lane| samples[lane].phase[axis]) + jitter[axis];
+        let within = scrambled.mul_add(STRATUM, phases).fract();
         let corners = Floats::from_fn(simd, |lane| samples[lane].corner[axis]);
         within
             .mul_add(Floats::from_fn(simd, |lane| samples[lane].size[axis]), corners)

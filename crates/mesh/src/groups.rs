@@ -32,6 +32,16 @@ impl Groups {
         self.starts.len().saturating_sub(1)
     }
 
+    /// Of all groups, one after another.
+    pub fn members(&self) -> &[u32] {
+        &self.members
+    }
+
+    /// Where a group begins among the [`members`](Self::members).
+    pub fn start(&self, group: usize) -> usize {
+        self.starts[group] as usize
+    }
+
     pub fn of(&self, group: usize) -> &[u32] {
         &self.members[self.starts[group] as usize..self.starts[group + 1] as usize]
     }

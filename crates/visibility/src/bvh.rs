@@ -3,6 +3,7 @@
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
+use rayon::prelude::*;
 
 use crate::Bounds;
 
@@ -71,9 +72,10 @@ impl Bvh {
                     bvh.nodes.len() as u32 - 1
                 };
             }
-            node.orders = std::array::from_fn(|octant| far_to_near(&node.boxes, octant));
             bvh.nodes[target] = node;
         }
+        let order = |node: &mut Node| node.orders = std::array::from_fn(|octant| far_to_near(&node.boxes, octant));
+        bvh.nodes.par_iter_mut().with_min_len(1024).for_each(order);
         bvh
     }
 

@@ -66,8 +66,8 @@ struct Sample {
     corner: [f32; 2],
     size: [f32; 2],
     phase: [f32; 2],
+    scramble: f32,
     cell: u32,
-    padding: u32,
 }
 
 pub(crate) struct OnGpu {
@@ -142,8 +142,8 @@ fn tables() -> Tables {
         corner: sample.corner,
         size: sample.size,
         phase: sample.phase,
+        scramble: sample.scramble,
         cell: sample.cell as u32,
-        padding: 0,
     };
     Tables {
         cell_axes: std::array::from_fn(|cell| cell_axes(cell).insert_row(3, 0.0).into()),

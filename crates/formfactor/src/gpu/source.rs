@@ -36,6 +36,7 @@ pub(super) fn kernels() -> String {
         ("UNCERTAIN_M", Tables::UNCERTAIN_M),
         ("UNCERTAIN_PER_M", Tables::UNCERTAIN_PER_M),
         ("GRAZING", Tables::GRAZING),
+        ("STRATUM", hemicube::STRATUM),
         ("NEAR_M", gather::NEAR_M),
         ("ROULETTE_BELOW", gather::ROULETTE_BELOW),
         ("IN_PLANE_M", optics::IN_PLANE_M as f32),

@@ -65,7 +65,7 @@ fn rows_readings_guides_and_sightings_are_those_of_the_processor() {
         let moment = |seen: &[crate::Sighting]| {
             seen.iter()
                 .map(|seen| f64::from(seen.viewpoint.weight * (seen.viewpoint.position.x + seen.distance_m)))
-                .sum()
+                .sum::<f64>()
         };
         assert!(gathered.guides[0].is_none());
         let (first, guide) = (&gathered.readings[0], gathered.guides[1].as_ref().unwrap());

@@ -4,7 +4,8 @@ struct Sample {
     corner: vec2f,
     size: vec2f,
     phase: vec2f,
-    @size(8) cell: u32,
+    scramble: f32,
+    cell: u32,
 }
 
 struct Tables {
@@ -15,8 +16,8 @@ struct Tables {
 }
 
 struct Grid {
-    coordinates: array<vec4f, 2>,
-    last: vec2f,
+    coordinates: mat2x4f,
+    counts: vec2f,
     columns: u32,
     first_cell: u32,
 }
@@ -136,7 +137,8 @@ fn trace(@builtin(global_invocation_id) id: vec3u) {
 
     let sample = tables.patterns[u32(tile.cell == CELLS)][lane];
     let cell = tile.cell % CELLS + sample.cell;
-    let at = tile.corner + tile.size * (sample.corner + sample.size * fract(sample.phase + tile.jitter));
+    let within = fract(sample.phase + tile.jitter + STRATUM * fract(sample.scramble * tile.jitter.yx));
+    let at = tile.corner + tile.size * (sample.corner + sample.size * within);
     let on_face = mat3x3f(tile.u, tile.v, tile.normal) * (tables.cell_axes[cell] * vec3f(1.0, at));
     let zone = min(vec2u(at * 4.0), vec2u(3u));
     let area = tile.size * tile.size * sample.size.x * sample.size.y;
@@ -204,7 +206,8 @@ fn follow(branch: Branch) -> array<Branch, 2> {
     let side = 2u * facet_of(hit) + u32(hit.cosine > 0.0);
     for (var back = 0u; back <= u32(share > 0.0); back++) {
         let spot = point + f32(back) * 2.0 * standoff * ray.direction;
-        see_patch(side ^ back, spot, hit.depth, branch.tint, branch.throughput * select(1.0 - share, share, back == 1u));
+        let seen = branch.throughput * select(1.0 - share, share, back == 1u);
+        see_patch(side ^ back, spot, ray.origin + hit.depth * ray.direction, hit.depth, branch.tint, seen);
     }
     if branch.is_mirrored && materials[material].glow != NONE {
         book(branch.tint * settings.source_count + materials[material].glow, branch.throughput);
@@ -220,8 +223,8 @@ fn filter_after(hit: Hit, material: u32, before: u32) -> u32 {
     return materials[material].filter_after[before];
 }
 
-fn see_patch(side: u32, point: vec3f, distance_m: f32, tint: u32, share: f32) {
-    let number = patch_at(side, vec4f(point, 1.0));
+fn see_patch(side: u32, point: vec3f, on_face: vec3f, distance_m: f32, tint: u32, share: f32) {
+    let number = patch_at(side, vec4f(point, 1.0), vec4f(on_face, 1.0));
     if number == NO_PATCH {
         return;
     }
@@ -236,11 +239,17 @@ fn see_patch(side: u32, point: vec3f, distance_m: f32, tint: u32, share: f32) {
     order += 2u;
 }
 
-fn patch_at(side: u32, point: vec4f) -> u32 {
+// `point` stands back from the face, and `on_face` is where its ray hit.
+fn patch_at(side: u32, point: vec4f, on_face: vec4f) -> u32 {
     let grid = grids[root_of_side[side]];
-    let place = vec2f(dot(grid.coordinates[0], point), dot(grid.coordinates[1], point));
-    let cell = vec2u(clamp(place, vec2f(0.0), grid.last));
-    var link = cells[grid.first_cell + cell.y * grid.columns + cell.x];
+    var place = point * grid.coordinates;
+    if any(place < vec2f(0.0)) || any(place >= grid.counts) {
+        place = on_face * grid.coordinates;
+        if any(place < vec2f(0.0)) || any(place >= grid.counts) {
+            return NO_PATCH;
+        }
+    }
+    var link = cells[grid.first_cell + u32(place.y) * grid.columns + u32(place.x)];
     while (link & BRANCH) != 0u {
         let split = splits[link ^ BRANCH];
         link = select(split.links.x, split.links.y, dot(split.plane, point) > 0.0);

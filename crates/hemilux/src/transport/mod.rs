@@ -24,10 +24,10 @@ const GROWTH: f32 = 5.0;
 /// Rounds of the survey before the one that plans for the full density.
 const EARLY_ROUNDS: i32 = 2;
 /// The change between the last two rounds over the last one's error, by daylight and by electric light. For pure noise
-/// it is the root of the growth; daylight gains more, as patches shrink around the sun and the windows.
-const CHANGE_PER_ERROR: [f32; 2] = [3.2, 2.2];
+/// it is the root of the growth. Electric light gains less, as its few patches start with the least tiles there are.
+const CHANGE_PER_ERROR: [f32; 2] = [2.2, 1.2];
 /// A larger change, over the error that is aimed at, calls for another round.
-const MOST_CHANGE: f32 = 4.0;
+const MOST_CHANGE: f32 = 3.6;
 /// The same for an aim that is coarser than this, whose first rounds are so rough that they overstate the error.
 const MOST_COARSE_CHANGE: f32 = 8.0;
 const COARSE: f32 = 0.015;

@@ -11,8 +11,9 @@ use scene::Rgb;
 use super::{Beam, Direct, Sources, Stage};
 use crate::Result;
 
-/// Work is handed to threads in pieces of about this many tiles.
-const TILES_PER_TASK: f32 = 1000.0;
+/// Work is handed to threads in pieces of about this many tiles: fewer in a small wave, so that none stands idle.
+const TILES_PER_TASK: Range<f32> = 64.0..1000.0;
+const LEAST_TASKS: f32 = 32.0;
 /// What a hemicube has at the least.
 pub(super) const LEAST_TILES: f32 = 12.0;
 /// Until it is solved for, a surface is taken to be this much darker than the open sky.
@@ -179,10 +180,12 @@ impl Network {
     /// Draws these patches, then those that they discover, until every patch that is seen has a row.
     fn draw_onward(&mut self, stage: Stage, mut wave: Vec<u32>, sighting_odds: f32) -> Result<()> {
         while !wave.is_empty() {
-            let (mut tiles, states) = (0.0, &self.states);
-            let ends_task = |&patch: &u32| {
-                tiles = if tiles >= TILES_PER_TASK { 0.0 } else { tiles } + states[patch as usize].tiles.max(4.0);
-                tiles >= TILES_PER_TASK
+            let tiles_of = |&patch: &u32| self.states[patch as usize].tiles.max(4.0);
+            let (mut tiles, all_tiles) = (0.0, wave.iter().map(tiles_of).sum::<f32>());
+            let enough = (all_tiles / LEAST_TASKS).clamp(TILES_PER_TASK.start, TILES_PER_TASK.end);
+            let ends_task = |patch: &u32| {
+                tiles = if tiles >= enough { 0.0 } else { tiles } + tiles_of(patch);
+                tiles >= enough
             };
             let tasks: Vec<&[u32]> = wave.split_inclusive(ends_task).collect();
             let surroundings = self.surroundings(stage);

@@ -26,8 +26,13 @@ const LEAST_ROUGHNESS: f32 = 0.12;
 const LEAST_SHARE: f32 = 0.3;
 /// However many tiles a sensor has, it reports sightings as if it had at most this many times the least.
 const SIGHTED: f32 = 3.0;
+/// A change that all sensors share counts by this factor. It comes mostly from the few samples of direct light in
+/// the round before, and says half as much about the error as a change from one sensor to the next.
+const COMMON_CHANGE: f32 = 0.45;
 /// Sensors that are drawn, and if need be drawn again, together.
 const SENSORS_PER_TASK: usize = 32;
+/// No sensor keeps more noise than this many times the aim, such as from a sliver of sky between two slats.
+const MOST_NOISE: f32 = 3.0;
 const MOST_ATTEMPTS: usize = 4;
 
 /// Neighbouring sensors that share a scout.
@@ -167,9 +172,11 @@ impl Batch {
         let change = |((_, gathered, direct), expected): ((usize, Rgb, Direct), &Reading)| {
             (gathered.luminance() - expected.lux) / (gathered + direct.total()).luminance().max(dim_lux)
         };
-        (self.gathered(lit).zip(expected).map(change).map(|change| (change * change).min(most * most)).sum::<f32>()
-            / self.len() as f32)
-            .sqrt()
+        let changes = self.gathered(lit).zip(expected).map(change).map(|change| change.clamp(-most, most));
+        let (sum, squares) =
+            changes.fold((0.0, 0.0), |(sum, squares), change| (sum + change, squares + change * change));
+        let (mean, mean_square) = (sum / self.len() as f32, squares / self.len() as f32);
+        (mean_square - (1.0 - COMMON_CHANGE * COMMON_CHANGE) * mean * mean).max(0.0).sqrt()
     }
 
     pub(super) fn squared_noise(&self, dim_lux: f32) -> f64 {
@@ -197,7 +204,7 @@ impl Transport {
         let (mut parts, mut discoveries, mut sightings) = (Vec::new(), Vec::new(), Vec::new());
         for ((group, members), mut gathered) in tasks.into_iter().zip(drawn) {
             for reading in &mut gathered.readings {
-                reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux);
+                reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux / LIKELY_NOISE);
             }
             // Each group counts alike, as its scout did, and this batch stands for all.
             let importance = self.batch_count as f32
@@ -252,6 +259,10 @@ struct Neighbours<'a> {
     /// Sums over this attempt: of the roughness, starting with a guess at it, and of the relative variance.
     roughness: f32,
     variance: f32,
+    /// The largest relative noise in this attempt.
+    worst: f32,
+    /// What an earlier attempt found. A few quiet sensors must not talk the next one out of it.
+    least_roughness: f32,
 }
 
 /// The relative variance that one tile would give.
@@ -262,7 +273,18 @@ fn roughness(noise: f32, tiles: f32) -> f32 {
 impl<'a> Neighbours<'a> {
     fn new(transport: &'a Transport, group: &'a Group, members: Range<usize>, least_tiles: f32) -> Self {
         let roughness = roughness(group.scouted_noise_lux / group.lux.max(transport.dim_lux), group.scouted_tiles);
-        Self { transport, group, members, least_tiles, attempt: 0, tiles: 0.0, roughness, variance: 0.0 }
+        Self {
+            transport,
+            group,
+            members,
+            least_tiles,
+            attempt: 0,
+            tiles: 0.0,
+            roughness,
+            variance: 0.0,
+            worst: 0.0,
+            least_roughness: 0.0,
+        }
     }
 }
 
@@ -274,19 +296,22 @@ impl<'a> Series<'a> for Neighbours<'a> {
             let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(dim_lux);
             self.roughness += roughness(noise, self.tiles);
             self.variance += noise * noise;
+            self.worst = self.worst.max(noise);
         }
         if count == self.members.len() {
-            let is_quiet = self.variance <= count as f32 * (1.6 * goal).powi(2);
+            let is_quiet = self.variance <= count as f32 * (1.6 * goal).powi(2) && self.worst <= MOST_NOISE * goal;
             if is_quiet || self.attempt + 1 == MOST_ATTEMPTS || !accuracy.is_promised {
                 return earlier;
             }
-            (self.attempt, self.roughness, self.variance) =
-                (self.attempt + 1, 1.5 * self.roughness / (count + 1) as f32, 0.0);
+            self.least_roughness = (1.5 * self.roughness / (count + 1) as f32).max(self.least_roughness * 2.0);
+            (self.attempt, self.roughness, self.variance, self.worst) =
+                (self.attempt + 1, self.least_roughness, 0.0, 0.0);
             (count, earlier) = (0, Earlier::Dropped);
         }
         let (member, most_tiles) =
             (self.members.start + count, MOST_TILES[usize::from(accuracy.is_promised)] / (goal * goal));
-        let needed = (self.roughness / (count + 1) as f32 / (goal * goal)).powf(0.5 / NOISE_EXPONENT);
+        let needed = ((self.roughness / (count + 1) as f32).max(self.least_roughness) / (goal * goal))
+            .powf(0.5 / NOISE_EXPONENT);
         self.tiles = needed.min(most_tiles).max(self.least_tiles);
         next.push(Hemicube {
             viewpoints: &group.viewpoints[member..=member],

@@ -1,6 +1,7 @@
 //! One round of the survey: it finds out where light and importance are, and plans the next round.
 
-use formfactor::{Gathered, Hemicube, Sighting, seed};
+use formfactor::{Gathered, Hemicube, Sighting, Viewpoint, seed};
+use mesh::Groups;
 use rayon::prelude::*;
 use scene::Rgb;
 
@@ -58,9 +59,9 @@ impl Transport {
             scouted.iter().zip(&scout_weights).map(|(scout, &weight)| (&scout.rows.patches, weight)).collect();
         let importance = solver::importance(&self.network.solver_blocks(), &luminous_albedo, &measured);
 
-        let (mut samples, ends) = self.sorted_sightings(&scouted, &scout_weights, &importance);
+        let (mut samples, of_patch) = self.sorted_sightings(&scouted, &scout_weights, &importance);
         self.network.light_samples(stage, &mut samples);
-        self.refine(samples, &ends, &importance, &albedo, density);
+        self.refine(samples, &of_patch, &importance, &albedo, density);
         Ok(())
     }
 
@@ -129,13 +130,13 @@ impl Transport {
         self.groups.iter().map(|group| (count * group.lux.max(self.dim_lux)).recip()).collect()
     }
 
-    /// The round's sightings in the order of their patches, and where each patch's end.
+    /// The round's sightings in the order of their patches, and which are each patch's.
     fn sorted_sightings(
         &self,
         scouted: &[Gathered],
         scout_weights: &[f32],
         importance: &[f32],
-    ) -> (Vec<Sample>, Vec<usize>) {
+    ) -> (Vec<Sample>, Groups) {
         let mut runs: Vec<(&[Sighting], f32, bool)> =
             scouted.iter().zip(scout_weights).map(|(scout, &weight)| (&scout.sightings[..], weight, true)).collect();
         runs.extend(
@@ -144,25 +145,36 @@ impl Transport {
                 .into_iter()
                 .map(|(sightings, importance)| (sightings, importance, false)),
         );
-        let mut places = vec![0; self.network.states.len()];
-        runs.iter().flat_map(|run| run.0).for_each(|sighting| places[sighting.patch as usize] += 1);
-        let mut total = 0;
-        places.iter_mut().for_each(|place| (*place, total) = (total, total + *place));
-        let mut samples = vec![Sample::default(); total];
-        for (sightings, importance, is_scout) in runs {
-            for Sighting { viewpoint, patch, distance_m } in sightings {
-                let weight = (viewpoint.weight * importance).max(f32::MIN_POSITIVE);
-                let sample = &mut samples[places[*patch as usize]];
-                sample.viewpoint = formfactor::Viewpoint { weight, ..*viewpoint };
-                sample.emphasis = if is_scout && self.accuracy.is_promised { emphasis(*distance_m) } else { 1.0 };
-                places[*patch as usize] += 1;
+        let places: Vec<[u32; 3]> = runs
+            .par_iter()
+            .enumerate()
+            .flat_map_iter(|(run, (sightings, ..))| {
+                sightings.iter().zip(0..).map(move |(sighting, place)| [sighting.patch, run as u32, place])
+            })
+            .collect();
+        let by_patch = Groups::by_label(self.network.states.len(), places.iter().map(|place| place[0]));
+        let sample = |&number: &u32| {
+            let [_, run, place] = places[number as usize];
+            let (sightings, importance, is_scout) = runs[run as usize];
+            let Sighting { viewpoint, distance_m, .. } = sightings[place as usize];
+            Sample {
+                viewpoint: Viewpoint { weight: (viewpoint.weight * importance).max(f32::MIN_POSITIVE), ..viewpoint },
+                emphasis: if is_scout && self.accuracy.is_promised { emphasis(distance_m) } else { 1.0 },
+                ..Sample::default()
             }
-        }
-        (samples, places)
+        };
+        (by_patch.members().par_iter().map(sample).collect(), by_patch)
     }
 
     /// Halves patches, and gives each its viewpoints, its guide and its tiles for the next round.
-    fn refine(&mut self, mut samples: Vec<Sample>, ends: &[usize], importance: &[f32], albedo: &[Rgb], density: f32) {
+    fn refine(
+        &mut self,
+        mut samples: Vec<Sample>,
+        of_patch: &Groups,
+        importance: &[f32],
+        albedo: &[Rgb],
+        density: f32,
+    ) {
         let network = &mut self.network;
         network.guides.clear();
         for (block, findings) in network.blocks.iter().zip(std::mem::take(&mut network.findings)) {
@@ -193,10 +205,9 @@ impl Transport {
         let effort = bounces.clamp(0.3, ROUGH_BOUNCES) * (MOST_BOUNCES / bounces).min(1.0);
         let tiles_per_unit = density * variance_factor * effort * (TILE_NOISE / self.accuracy.patches).powi(2);
 
-        let (mut rest, mut start) = (&mut samples[..], 0);
-        let mut by_patch: Vec<&mut [Sample]> = ends
-            .iter()
-            .map(|&end| rest.split_off_mut(..end - std::mem::replace(&mut start, end)).unwrap_or_default())
+        let mut rest = &mut samples[..];
+        let mut by_patch: Vec<&mut [Sample]> = (0..of_patch.count())
+            .map(|patch| rest.split_off_mut(..of_patch.of(patch).len()).unwrap_or_default())
             .collect();
         let weigh = |(patch, samples): (usize, &mut &mut [Sample])| {
             let weight: f32 = samples.iter().map(|sample| sample.viewpoint.weight).sum();
@@ -211,21 +222,19 @@ impl Transport {
         let weights: Vec<f32> = by_patch.par_iter_mut().enumerate().map(weigh).collect();
         let origins = network.patches.refine(&mut by_patch);
 
-        let mut viewpoints = Vec::with_capacity(ends.last().map_or(0, |total| total + total / 8));
         let next_state = |(parent, range): &(usize, std::ops::Range<usize>)| {
-            let (parent, own, first) = (*parent, &by_patch[*parent][range.clone()], viewpoints.len());
-            let old = &network.states[parent];
-            let (part, emphasis, direct) = if own.is_empty() {
-                viewpoints.extend_from_slice(&network.viewpoints[old.viewpoints.clone()]);
-                (1.0, 1.0, old.direct)
+            let (parent, own, old) = (*parent, &by_patch[*parent][range.clone()], &network.states[*parent]);
+            let (count, part, emphasis, direct) = if by_patch[parent].is_empty() {
+                (old.viewpoints.len(), 1.0, 1.0, old.direct)
+            } else if own.is_empty() {
+                return State::default();
             } else {
-                viewpoints.extend(own.iter().map(|sample| sample.viewpoint));
                 let (weight, direct) = weighted_mean(own);
                 let emphasised: f32 = own.iter().map(|sample| sample.emphasis * sample.viewpoint.weight).sum();
-                (weight / weights[parent], emphasised / weight, direct)
+                (own.len(), weight / weights[parent], emphasised / weight, direct)
             };
             State {
-                viewpoints: first..viewpoints.len(),
+                viewpoints: 0..count,
                 guide: old.guide,
                 tiles: part * emphasis * carried[parent] * tiles_per_unit,
                 importance: part * importance[parent],
@@ -234,8 +243,20 @@ impl Transport {
                     .luminance(),
             }
         };
-        network.states = origins.iter().map(next_state).collect();
-        network.viewpoints = viewpoints;
+        let mut states: Vec<State> = origins.par_iter().map(next_state).collect();
+
+        // The samples become the viewpoints, as they lie. A patch that was not seen again keeps its old ones.
+        let mut viewpoints = Vec::with_capacity(samples.len() + samples.len() / 8);
+        viewpoints.par_extend(samples.par_iter().map(|sample| sample.viewpoint));
+        for (state, (parent, range)) in states.iter_mut().zip(&origins) {
+            let mut first = of_patch.start(*parent) + range.start;
+            if of_patch.of(*parent).is_empty() {
+                first = viewpoints.len();
+                viewpoints.extend_from_slice(&network.viewpoints[network.states[*parent].viewpoints.clone()]);
+            }
+            state.viewpoints = first..first + state.viewpoints.len();
+        }
+        (network.states, network.viewpoints) = (states, viewpoints);
         self.lit.inherit(origins.iter().map(|origin| origin.0));
     }
 }

@@ -5,11 +5,17 @@ use rayon::prelude::*;
 
 use super::roots::Root;
 use super::{Node, Patches};
+use crate::Plane;
 
 /// Marks a link to a node of the tree.
 pub const BRANCH: u32 = 1 << 31;
-/// What glass and mirrors have for a patch.
+/// What glass and mirrors have for a patch, and so does the rim by which the tracer grows a face. At a corner, that
+/// rim stands out of the next face, and would show the room a wall's sunlit side.
 pub const NO_PATCH: u32 = BRANCH - 1;
+/// The link of a point beside its root's grid.
+const BESIDE: u32 = u32::MAX;
+/// A grid stops this short of its root's border, and more for each metre from the origin: a few roundings of a hit.
+const INSET_M: [f64; 2] = [2e-6, 4e-7];
 /// A root's grid has at most this many cells for each of its patches.
 const CELLS_PER_PATCH: usize = 16;
 /// Points lie up to this far outside their root's box, since they are looked up just off the surface.
@@ -20,7 +26,7 @@ const STRAY_M: f32 = 0.02;
 pub struct Grid {
     /// The column and the row as affine functions of the point.
     coordinates: [[f32; 4]; 2],
-    last: [f32; 2],
+    counts: [f32; 2],
     columns: u32,
     first_cell: u32,
 }
@@ -51,8 +57,9 @@ impl Grids {
             }
             let counts = halvings.map(|halvings| 1_usize << halvings);
             let cells = vec![0; counts[0] * counts[1]];
+            let (axes, margin_m) = (root.axes.cast(), 2e-4 + 2.0 * inset_m(root).abs() as f32);
             let mut painter =
-                Painter { root, nodes: &patches.nodes, counts, axes: root.axes.cast(), cells, pruned: Vec::new() };
+                Painter { root, nodes: &patches.nodes, counts, axes, margin_m, cells, pruned: Vec::new() };
             painter.paint(root.top, [0, 0], counts);
             (counts, painter.cells, painter.pruned)
         };
@@ -60,14 +67,15 @@ impl Grids {
         let mut all = Self::default();
         for (root, (counts, cells, nodes)) in patches.roots.iter().zip(painted) {
             let coordinate = |axis: usize| {
-                root.plane_across(axis, 0.0).packed().map(|c| c * (counts[axis] as f64 / root.size[axis]) as f32)
+                let inset = (inset_m(root) / root.size[axis]).min(0.01);
+                let Plane { normal, offset } = root.plane_across(axis, inset);
+                (normal.push(-offset) * counts[axis] as f64 / (root.size[axis] * (1.0 - 2.0 * inset))).cast().into()
             };
-            let (last, first_cell) = (counts.map(|count| count as f32 - 0.5), all.cells.len() as u32);
             all.grids.push(Grid {
                 coordinates: [coordinate(0), coordinate(1)],
-                last,
+                counts: counts.map(|count| count as f32),
                 columns: counts[0] as u32,
-                first_cell,
+                first_cell: all.cells.len() as u32,
             });
             let first_node = all.nodes.len() as u32;
             let relink = |link: u32| if link & BRANCH == 0 { link } else { link + first_node };
@@ -78,11 +86,19 @@ impl Grids {
     }
 }
 
+/// A cluster's grid overshoots instead, since one of its faces may lie in the very border.
+fn inset_m(root: &Root) -> f64 {
+    let reach_m = root.low.amax().max((root.low + root.size).amax());
+    (INSET_M[0] + INSET_M[1] * reach_m) * if root.is_cluster { -10.0 } else { 1.0 }
+}
+
 struct Painter<'a> {
     root: &'a Root,
     nodes: &'a [Node],
     counts: [usize; 2],
     axes: Matrix3<f32>,
+    /// How far a point may be from the cell that it is looked up in.
+    margin_m: f32,
     cells: Vec<u32>,
     pruned: Vec<Node>,
 }
@@ -123,7 +139,7 @@ impl Painter<'_> {
             let (Node { plane, links, is_cut }, slant) = (self.nodes[(link ^ BRANCH) as usize], self.slant(link));
             // A halving may be missed by a hair, and runs along the cells' borders. A cut must never be missed.
             let reach_m = if is_cut {
-                slant.dot(&block.half_m) + 2e-4 + slant.z * STRAY_M
+                slant.dot(&block.half_m) + self.margin_m + slant.z * STRAY_M
             } else {
                 0.99 * slant.dot(&block.half_m)
             };
@@ -189,19 +205,25 @@ impl Lookup<'_> {
             .collect()
     }
 
-    /// The first step, which has no branches: a patch, [`NO_PATCH`], or a link marked [`BRANCH`] to descend from.
+    /// The first step: a patch, [`NO_PATCH`], or a link marked [`BRANCH`] to descend from.
     #[inline(always)]
     pub fn enter(&self, side: u32, point: [f32; 3]) -> u32 {
         let grid = &self.grids[self.root_of_side[side as usize] as usize];
-        let place = |axis: usize| {
-            let place = affine(grid.coordinates[axis], point);
-            (if place < grid.last[axis] { place } else { grid.last[axis] }) as u32
-        };
-        self.cells[(grid.first_cell + place(1) * grid.columns + place(0)) as usize]
+        let (column, row) = (affine(grid.coordinates[0], point), affine(grid.coordinates[1], point));
+        let is_within = (column.min(row) >= 0.0) & (column < grid.counts[0]) & (row < grid.counts[1]);
+        if is_within {
+            self.cells[(grid.first_cell + row as u32 * grid.columns + column as u32) as usize]
+        } else {
+            BESIDE
+        }
     }
 
+    /// The second step. `point` stands back from the face, and `on_face` is where its ray hit.
     #[inline(always)]
-    pub fn descend(&self, mut link: u32, point: [f32; 3]) -> u32 {
+    pub fn descend(&self, mut link: u32, side: u32, point: [f32; 3], on_face: impl FnOnce() -> [f32; 3]) -> u32 {
+        if link == BESIDE {
+            link = Some(self.enter(side, on_face())).filter(|&link| link != BESIDE).unwrap_or(NO_PATCH);
+        }
         while link & BRANCH != 0 {
             let node = &self.nodes[(link ^ BRANCH) as usize];
             link = node.links[usize::from(affine(node.plane, point) > 0.0)];
@@ -209,8 +231,31 @@ impl Lookup<'_> {
         link
     }
 
-    #[inline(always)]
     pub fn patch_at(&self, side: u32, point: [f32; 3]) -> u32 {
-        self.descend(self.enter(side, point), point)
+        self.descend(self.enter(side, point), side, point, || point)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use scene::{Material, Scene};
+
+    #[test]
+    fn a_face_has_patches_up_to_its_edge_and_none_on_its_rim() {
+        let mut scene = Scene::default();
+        let surface = scene.add_surface(Material::matte("white", 0.5));
+        scene.add_polygon(surface, &[[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [4.0, 4.0, 0.0], [0.0, 4.0, 0.0]]);
+        // The faces of a small, turned cube share clusters, and lie in the borders of their boxes.
+        for face in Scene::box_faces([0.0; 3], [0.1; 3]) {
+            scene.add_polygon(surface, &face.map(|[x, y, z]| [1.0 + x - y, 1.0 + x + y, 1.0 + z]));
+        }
+        let model = crate::repair(&scene);
+        let patches = Patches::new(&model);
+        let has_patch = |side: usize, point: [f32; 3]| patches.lookup().patch_at(side as u32, point) != NO_PATCH;
+        assert!(has_patch(0, [3.9999, 2.0, 0.0]) && !has_patch(0, [4.000_004, 2.0, 0.0]));
+        assert!(
+            (0..2 * model.facets.len()).all(|side| has_patch(side, model.outline(side / 2).middle().cast().into()))
+        );
     }
 }

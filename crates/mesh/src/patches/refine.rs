@@ -12,10 +12,10 @@ const LEAST_SCALE_M: f64 = 2.5;
 const FLAT_M: f64 = 0.004;
 /// Faces narrower than this get patches with a smaller share, since each sensor sees another strip of them.
 const NARROW_M: f64 = 0.15;
-const NARROW_SHARE: f32 = 0.25;
+const NARROW_SHARE: f32 = 0.15;
 const MOST_HALVINGS: u8 = 20;
-/// A half with fewer samples is not worth a hemicube, and stays with its sibling.
-const LEAST_SAMPLES: usize = 3;
+/// Fewer samples cannot tell where a patch needs to be finer.
+const LEAST_SAMPLES: usize = 6;
 
 /// A point on a patch, and how much of the light that matters leaves from there.
 pub trait Sample: Copy + Send {
@@ -27,7 +27,8 @@ impl Patches {
     /// Halves patches until the samples of each have shares that sum to 1 or less.
     ///
     /// `samples[patch]` is sorted so that each new patch's samples lie together. The result gives, for each patch
-    /// after the change, the patch it came from and its range in that one's samples.
+    /// after the change, the patch it came from and its range in that one's samples. A half that has none is a
+    /// patch all the same: left with its sibling, it could never be parted from it by a later round.
     pub fn refine<T: Sample>(&mut self, samples: &mut [&mut [T]]) -> Vec<(usize, std::ops::Range<usize>)> {
         let divide = |(patch, samples): (&Patch, &mut &mut [T])| {
             let tree = Tree { top: 0, nodes: Vec::new(), patches: Vec::new() };
@@ -59,8 +60,8 @@ struct Halver<'a> {
 impl Halver<'_> {
     /// Returns the link to what `patch` became. `first` is where `samples` begins among the original patch's.
     fn halve<T: Sample>(&mut self, mut patch: Patch, samples: &mut [T], first: usize, share: f32) -> u32 {
-        while let Some(axis) =
-            self.longest_axis(&patch).filter(|_| share > self.most_share() && samples.len() >= 2 * LEAST_SAMPLES)
+        if let Some(axis) =
+            self.longest_axis(&patch).filter(|_| share > self.most_share() && samples.len() >= LEAST_SAMPLES)
         {
             patch.halvings[axis] += 1;
             let mut halves = [patch; 2];
@@ -73,10 +74,6 @@ impl Halver<'_> {
                 share_below += if is_below { samples[next].share() } else { 0.0 };
                 samples.swap(below, next);
                 below += usize::from(is_below);
-            }
-            if below.min(samples.len() - below) < LEAST_SAMPLES {
-                patch = halves[usize::from(below < LEAST_SAMPLES)];
-                continue;
             }
             let node = self.tree.nodes.len();
             self.tree.nodes.push(Node { plane, links: [0; 2], is_cut: false });
@@ -103,5 +100,41 @@ impl Halver<'_> {
         divisible.max_by(|&a, &b| {
             (length(a), self.root.size[a]).partial_cmp(&(length(b), self.root.size[b])).unwrap_or(a.cmp(&b))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use scene::{Material, Scene};
+
+    impl Sample for [f32; 3] {
+        fn point(&self) -> [f32; 3] {
+            *self
+        }
+
+        fn share(&self) -> f32 {
+            0.5
+        }
+    }
+
+    #[test]
+    fn samples_in_one_corner_leave_the_rest_of_a_face_divisible() {
+        let mut scene = Scene::default();
+        let floor = scene.add_surface(Material::matte("floor", 0.5));
+        scene.add_polygon(floor, &[[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [4.0, 4.0, 0.0], [0.0, 4.0, 0.0]]);
+        let mut patches = Patches::new(&crate::repair(&scene));
+        let spread: Vec<[f32; 3]> =
+            (0..1024).map(|k| [(k % 32) as f32 / 8.0 + 0.06, (k / 32) as f32 / 8.0 + 0.06, 0.0]).collect();
+        let by_patch = |patches: &Patches, points: &[[f32; 3]]| {
+            let mut samples = vec![Vec::new(); patches.count()];
+            points.iter().for_each(|&point| samples[patches.lookup().patch_at(0, point) as usize].push(point));
+            samples
+        };
+        for points in [&[[0.1, 0.1, 0.0]; 8][..], &spread] {
+            let mut samples = by_patch(&patches, points);
+            patches.refine(&mut samples.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>());
+        }
+        assert!(by_patch(&patches, &spread).iter().all(|samples| samples.len() < LEAST_SAMPLES));
     }
 }
