@@ -13,6 +13,9 @@ use crate::transport::{Accuracy, Sources, Stage, Transport};
 use crate::views::View;
 use crate::{Building, Error, Files, Outputs, Quality, Result, Study};
 
+/// The coarse mesh of a few furnished rooms.
+const PLAIN_VERTICES: f32 = 50_000.0;
+
 /// Answers the display's questions about one sky and the lamps.
 struct Answers<'a> {
     stage: Stage<'a>,
@@ -216,6 +219,8 @@ impl Building {
         let mut lit = LitMesh::unlit(self.model(), &self.scene, &self.rooms);
         // Smoothing takes the noise at vertices down by half again.
         let [sensors, patches] = [[0.045, 0.035], [0.025, 0.016], [0.011, 0.008]][quality as usize];
+        // Vertices crowd where there is detail, which hides noise and smooths it over less space.
+        let sensors = sensors * (lit.mesh.vertices.len() as f32 / PLAIN_VERTICES).powf(0.3).clamp(1.0, 1.5);
         lit.gather(&self.rooms, |probes| answers.gather(probes, Accuracy { sensors, patches, is_promised: false }))?;
         self.progress.begin("shadows")?;
         lit.add_direct_light(answers);

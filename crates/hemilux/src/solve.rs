@@ -53,7 +53,7 @@ impl Quality {
     /// The estimates that the transport aims at. They are well inside the promise, so that the worst sensors and the
     /// mean keep theirs too.
     pub(crate) fn accuracy(self) -> Accuracy {
-        let [sensors, patches] = [[0.035, 0.022], [0.0105, 0.01], [0.0036, 0.004]][self as usize];
+        let [sensors, patches] = [[0.035, 0.019], [0.0105, 0.01], [0.0036, 0.004]][self as usize];
         Accuracy { sensors, patches, is_promised: true }
     }
 }

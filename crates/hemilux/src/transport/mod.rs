@@ -23,14 +23,12 @@ use sensors::Group;
 const GROWTH: f32 = 5.0;
 /// Rounds of the survey before the one that plans for the full density.
 const EARLY_ROUNDS: i32 = 2;
-/// The change between the last two rounds over the last one's error, by daylight and by electric light. For pure noise
-/// it is the root of the growth. Electric light gains less, as its few patches start with the least tiles there are.
-const CHANGE_PER_ERROR: [f32; 2] = [2.2, 1.2];
+/// The change between the last two rounds over the last one's error. For pure noise it is about the root of the growth.
+const CHANGE_PER_ERROR: f32 = 2.7;
+/// The share of the aim that the size of the patches leaves as an error, which shows in no change.
+const HIDDEN_ERROR: f32 = 0.4;
 /// A larger change, over the error that is aimed at, calls for another round.
-const MOST_CHANGE: f32 = 3.6;
-/// The same for an aim that is coarser than this, whose first rounds are so rough that they overstate the error.
-const MOST_COARSE_CHANGE: f32 = 8.0;
-const COARSE: f32 = 0.015;
+const MOST_CHANGE: f32 = 3.3;
 /// Light below this share of the open sky's counts as none.
 const DARK: f32 = 1e-5;
 /// The share of the last round's tiles whose pixels are tested for the sun and the emitters.
@@ -163,14 +161,13 @@ impl Transport {
     fn gather_first_batch(&mut self, stage: Stage) -> Result<()> {
         let batch = self.gather_batch(stage, 0)?;
         self.change = batch.change(&self.lit, self.dim_lux, OUTLIER * self.accuracy.patches);
-        self.patch_error = self.change / CHANGE_PER_ERROR[usize::from(!stage.emitters.is_empty())];
+        self.patch_error = (self.change / CHANGE_PER_ERROR).hypot(HIDDEN_ERROR * self.accuracy.patches);
         self.gathered = Some(batch);
         Ok(())
     }
 
     fn is_good_enough(&self) -> bool {
-        let aim = self.accuracy.patches;
-        self.change <= aim * if aim > COARSE { MOST_COARSE_CHANGE } else { MOST_CHANGE }
+        self.change <= MOST_CHANGE * self.accuracy.patches
     }
 
     /// The rows of some more of the sensors. They may reveal patches, which are then added to the network and lit.
