@@ -52,7 +52,8 @@ fn a_doorway_without_a_lintel_parts_rooms_but_a_shelf_or_a_pilaster_does_not() {
     assert_eq!(sizes(&Obj::room().solid("shelf", [0.0, 4.0, 0.0], [3.1, 4.3, 2.2])), [23.0]);
     let corridor = Obj::default().prism(&[[0.0, 0.0], [1.2, 0.0], [1.2, 10.0], [0.0, 10.0]], [0.0, 3.0]);
     let corridor = corridor.sheet("glass", [0.1, 0.0], [1.1, 0.0], [1.0, 2.5]);
-    assert_eq!(sizes(&corridor.solid("pilaster", [0.0, 5.0, 0.0], [0.15, 5.3, 3.0])), [12.0]);
+    assert_eq!(sizes(&corridor.solid("pilaster", [0.0, 5.0, 0.0], [0.35, 5.3, 3.0])), [12.0]);
+    assert_eq!(sizes(&Obj::room().solid("column", [1.0, 4.7, 0.0], [1.3, 5.0, 3.0])), [24.0]);
 }
 
 #[test]
@@ -67,6 +68,19 @@ fn a_truss_or_a_low_duct_parts_no_room_and_a_porch_is_none() {
         .sheet("wall", [4.0, 0.0], [5.2, 0.0], [0.0, 2.9])
         .sheet("wall", [4.0, 6.0], [5.2, 6.0], [0.0, 2.9]);
     assert_eq!(areas(&porch), [("Room 1".into(), Some(1), 24.0)]);
+}
+
+#[test]
+fn a_narrow_room_with_unglazed_windows_is_no_balcony() {
+    let level = |z: f64| [[4.0, 0.0, z], [6.4, 0.0, z], [6.4, 4.0, z], [4.0, 4.0, z]];
+    let bedroom = Obj::bare_room().face("floor", &level(0.0)).face("ceiling", &level(3.0));
+    let walls = [
+        ([4.0, 0.0], [6.4, 0.0], [0.0, 3.0]),
+        ([4.0, 4.0], [6.4, 4.0], [0.0, 0.9]),
+        ([6.4, 0.0], [6.4, 4.0], [0.0, 0.9]),
+    ];
+    let bedroom = walls.into_iter().fold(bedroom, |obj, (from, to, heights)| obj.sheet("wall", from, to, heights));
+    assert_eq!(areas(&bedroom).iter().map(|room| room.2.round()).collect::<Vec<_>>(), [24.0, 10.0]);
 }
 
 #[test]

@@ -16,6 +16,10 @@ pyo3::create_exception!(hemilux, Error, PyException, "A study could not be run."
 pyo3::create_exception!(hemilux, FileError, Error, "A file cannot be read or written, or holds something wrong.");
 pyo3::create_exception!(hemilux, StudyError, Error, "A study is incomplete, ambiguous or impossible.");
 
+/// As in the command line, whose speed this matches.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Values<'py> = Bound<'py, PyArray1<f64>>;
 type Packed<'py> = (String, Vec<(String, Bound<'py, PyBytes>)>);
 

@@ -1,5 +1,6 @@
 //! The adapter, its kernels, and buffers to and from it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
 
 use bytemuck::Pod;
@@ -9,6 +10,7 @@ use super::source;
 
 /// Launches under way at one time. They keep the device busy while threads prepare others, and bound its memory.
 const MOST_LAUNCHES: usize = 4;
+const LOST: &str = "the device was lost";
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum GpuError {
@@ -71,7 +73,7 @@ impl Gpu {
         }));
         let (adapter, noted) = (name.clone(), fault.clone());
         device.set_device_lost_callback(move |_, cause| {
-            noted.get_or_init(|| failure(&adapter, format!("the device was lost. {cause}").trim_end()));
+            noted.get_or_init(|| failure(&adapter, format!("{LOST}. {cause}").trim_end()));
         });
 
         let source = wgpu::ShaderSource::Wgsl(source::kernels().into());
@@ -168,9 +170,10 @@ impl Gpu {
         let submission_index = self.queue.submit([encoder.finish()]);
         self.check()?;
         submission_index.as_ref().ok_or_else(|| self.failure("it accepts no more work"))?;
-        self.device
-            .poll(wgpu::PollType::Wait { submission_index, timeout: None })
-            .map_err(|error| self.failure(error))?;
+        // wgpu panics when a driver is reset during the wait.
+        let wait = AssertUnwindSafe(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
+        let lost = |_| self.fault.get_or_init(|| failure(&self.name, LOST)).clone();
+        catch_unwind(wait).map_err(lost)?.map_err(|error| self.failure(error))?;
         self.check()?;
         receiver.recv().map_err(|error| self.failure(error))?.map_err(|error| self.failure(error))?;
         let bytes = copy.get_mapped_range(..).map_err(|error| self.failure(error))?;

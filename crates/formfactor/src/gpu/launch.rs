@@ -82,7 +82,7 @@ struct Counts {
     sightings: u32,
     entries: u32,
     is_full: u32,
-    is_unfinished: u32,
+    finished_tiles: u32,
 }
 
 pub(super) struct Drawn {
@@ -135,8 +135,8 @@ impl<'a> Launcher<'a> {
             gpu.run(&gpu.reduce, tiles.len(), &[&[&tallies, &entries], &shared])?;
 
             let counts = gpu.download::<Counts>(&rows, 1)?[0];
-            if counts.is_unfinished != 0 {
-                return Err(self.model.unfinished_walk());
+            if counts.finished_tiles as usize != tiles.len() {
+                return Err(self.model.unfinished());
             }
             if counts.is_full == 0 && counts.sightings as usize <= most_sightings {
                 let mut sightings: Vec<Sighting> = gpu.download(&sightings, counts.sightings as usize)?;

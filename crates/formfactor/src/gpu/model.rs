@@ -106,9 +106,10 @@ impl OnGpu {
         self.fault.get().cloned().map_or_else(|| self.gpu.check(), Err)
     }
 
-    /// A walk that outgrew its stack, or that a driver cut short, has missed facets.
-    pub(super) fn unfinished_walk(&self) -> GpuError {
-        self.gpu.failure("a ray meets more of this model than the device can follow")
+    /// A walk outgrew its stack, or the driver cut a kernel short. Not every driver says so, hence each invocation
+    /// leaves a mark when it ends.
+    pub(super) fn unfinished(&self) -> GpuError {
+        self.gpu.failure("it did not follow every ray to its end")
     }
 }
 

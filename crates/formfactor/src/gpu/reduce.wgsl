@@ -27,15 +27,17 @@ fn reduce(@builtin(global_invocation_id) id: vec3u) {
     var zones: array<Entry, LANES>;
     var zone_count = 0u;
     var between_halves = 0.0;
+    var is_finished = true;
     for (var lane = 0u; lane < LANES; lane++) {
         let one = pixels[id.x * LANES + lane];
         let light = one.delta_form_factor * one.exitance;
         tally.form_factor += one.delta_form_factor;
         tally.lux += light;
+        is_finished &= one.zone != 0u;
         between_halves += select(light, -light, ((lane ^ (lane >> 2u)) & 1u) != 0u);
         if tiles[id.x].wants_guide != 0u {
-            zone_count += u32(zone_count == 0u || zones[zone_count - 1u].column != (ZONE | one.zone));
-            zones[zone_count - 1u] = Entry(ZONE | one.zone, zones[zone_count - 1u].value + light * one.exitance);
+            zone_count += u32(zone_count == 0u || zones[zone_count - 1u].column != one.zone);
+            zones[zone_count - 1u] = Entry(one.zone, zones[zone_count - 1u].value + light * one.exitance);
         }
     }
     tally.between_halves = between_halves * between_halves;
@@ -64,4 +66,5 @@ fn reduce(@builtin(global_invocation_id) id: vec3u) {
             place++;
         }
     }
+    atomicAdd(&rows.finished_tiles, u32(is_finished));
 }

@@ -8,7 +8,7 @@ struct Query {
 
 struct Answer {
     share: vec3f,
-    // The last pane that the ray passed. A negative share marks an unfinished walk.
+    // The last pane that the ray passed. It is written with `CLEAR` set, which marks the ray as finished.
     pane: u32,
 }
 
@@ -21,7 +21,7 @@ struct Answer {
 fn shade(@builtin(global_invocation_id) id: vec3u) {
     if id.x < arrayLength(&queries) {
         let answer = passing(queries[id.x]);
-        answers[id.x] = Answer(select(answer.share, vec3f(-1.0), is_walk_unfinished), answer.pane);
+        answers[id.x] = Answer(answer.share, select(answer.pane | CLEAR, 0u, is_walk_unfinished));
     }
 }
 

@@ -7,7 +7,7 @@ use visibility::Ray;
 
 use super::OnGpu;
 use super::device::Result;
-use super::model::NONE;
+use super::model::{CLEAR, NONE};
 
 /// Rays in a launch: a twentieth of a second on a slow laptop, far inside any driver's watchdog.
 const MOST_RAYS: usize = 1 << 18;
@@ -35,7 +35,11 @@ impl OnGpu {
         self.check().ok()?;
         let answers: Result<Vec<_>> = rays.chunks(MOST_RAYS).map(|rays| self.shade(rays, mirror)).collect();
         let answers = answers.map_err(|fault| self.fault.set(fault)).ok()?.into_iter().flatten();
-        Some(answers.map(|Answer { share, pane }| (Rgb(share), (pane != NONE).then_some(pane as usize))).collect())
+        Some(
+            answers
+                .map(|Answer { share, pane }| (Rgb(share), (pane != NONE).then_some((pane ^ CLEAR) as usize)))
+                .collect(),
+        )
     }
 
     fn shade(&self, rays: &[Ray], mirror: Option<&Plane>) -> Result<Vec<Answer>> {
@@ -47,6 +51,6 @@ impl OnGpu {
         let (queries, answers) = (gpu.upload(&queries)?, gpu.zeroed::<Answer>(rays.len())?);
         gpu.run(&gpu.shade, rays.len(), &[&self.geometry.each_ref(), &[&mirror, &queries, &answers]])?;
         let answers: Vec<Answer> = gpu.download(&answers, rays.len())?;
-        if answers.iter().any(|answer| answer.share[0] < 0.0) { Err(self.unfinished_walk()) } else { Ok(answers) }
+        if answers.iter().any(|answer| answer.pane == 0) { Err(self.unfinished()) } else { Ok(answers) }
     }
 }

@@ -97,6 +97,7 @@ fn shadow_rays_get_as_far_as_on_the_processor() {
     for mirror in [None, cpu.mirrors.first()] {
         let answers = gpu.on_gpu.as_ref().unwrap().passing(&rays, mirror).unwrap();
         assert!(answers.iter().filter(|(share, pane)| share.luminance() > 0.0 && pane.is_some()).count() > 100);
+        assert!(answers.iter().filter_map(|answer| answer.1).all(|pane| cpu.model.is_glass(pane)));
         Shadows::new(&cpu)
             .test(&rays, mirror, |ray, share| assert_relative_eq!(share.0[..], answers[ray].0.0[..], epsilon = 1e-4));
     }

@@ -55,6 +55,7 @@ struct Tile {
 struct Pixel {
     delta_form_factor: f32,
     exitance: f32,
+    // With `ZONE` set, which marks the pixel as finished.
     zone: u32,
 }
 
@@ -78,7 +79,7 @@ struct Rows {
     sightings: atomic<u32>,
     entries: atomic<u32>,
     is_full: atomic<u32>,
-    is_unfinished: atomic<u32>,
+    finished_tiles: atomic<u32>,
     slots: array<Slot>,
 }
 
@@ -142,7 +143,7 @@ fn trace(@builtin(global_invocation_id) id: vec3u) {
     let on_face = mat3x3f(tile.u, tile.v, tile.normal) * (tables.cell_axes[cell] * vec3f(1.0, at));
     let zone = min(vec2u(at * 4.0), vec2u(3u));
     let area = tile.size * tile.size * sample.size.x * sample.size.y;
-    pixel = Pixel(area * density(at)[u32(cell >= 4u)], 0.0, 16u * cell + 4u * zone.y + zone.x);
+    pixel = Pixel(area * density(at)[u32(cell >= 4u)], 0.0, ZONE | (16u * cell + 4u * zone.y + zone.x));
 
     var branches: array<Branch, MOST_WAITING>;
     branches[0] = Branch(Ray(tile.position, normalize(on_face), NEAR_M, NEAR_M, ENDLESS), 1.0, 0u, false);
@@ -164,9 +165,8 @@ fn trace(@builtin(global_invocation_id) id: vec3u) {
             }
         }
     }
-    pixels[id.x] = pixel;
-    if is_walk_unfinished {
-        atomicStore(&rows.is_unfinished, 1u);
+    if !is_walk_unfinished {
+        pixels[id.x] = pixel;
     }
 }
 

@@ -9,8 +9,8 @@ use crate::Model;
 const WIDTH_M: std::ops::Range<f64> = 0.55..1.25;
 /// Casings and door stops stand this far off a wall's faces and its end.
 const TRIM_M: f64 = 0.06;
-/// A wall stands free for this length behind a doorway. A pilaster does not.
-const FREE_M: f64 = 0.3;
+/// A wall stands free for this length behind a doorway. A column or a pilaster does not.
+const FREE_M: f64 = 0.7;
 /// Thicker than any partition.
 const THICKEST_M: f64 = 0.4;
 /// Where there is no ceiling, a wall is at least this high.
@@ -31,16 +31,19 @@ pub(super) fn find(model: &Model, walls: &[Segment]) -> Vec<[Point; 2]> {
     let doorway = |[start, end]: [Point; 2]| {
         let ahead = (end - start).try_normalize(1e-4)?;
         let (jamb, back) = (end + ahead * TRIM_M, end - ahead * FREE_M);
+        let is_wall_at = |point: Point| clear_m(point, ahead, TRIM_M, TRIM_M) < TRIM_M;
         // Most ends only meet the next piece of wall, which a short look tells.
-        (clear_m(jamb, ahead, TRIM_M, TRIM_M) == TRIM_M && clear_m(back, ahead, TRIM_M, TRIM_M) < TRIM_M)
-            .then_some(())?;
+        if is_wall_at(jamb) || !is_wall_at(back) || !is_wall_at(end.lerp(&back, 0.5)) {
+            return None;
+        }
         let width_m = TRIM_M + clear_m(jamb, ahead, TRIM_M, WIDTH_M.end);
-        let (aside, along_m) = (Vector::z().cross(&ahead) * THICKEST_M, FREE_M + TRIM_M);
-        let stands_free =
-            || [aside, -aside].iter().all(|aside| clear_m(jamb + aside, -ahead, 1e-3, along_m) == along_m);
+        let aside = Vector::z().cross(&ahead) * THICKEST_M;
         let is_doorway = WIDTH_M.contains(&width_m)
-            && stands_free()
-            && is_floor_to_ceiling(model, end + ahead * width_m / 2.0, [back - aside, back + aside]);
+            && is_free_wall(
+                model,
+                end + ahead * width_m / 2.0,
+                [aside, -aside].map(|aside| [jamb + aside, back + aside]),
+            );
         is_doorway.then(|| [end - ahead * TRIM_M, end + ahead * (width_m + TRIM_M)])
     };
     walls.iter().flat_map(|wall| [wall.ends, [wall.ends[1], wall.ends[0]]]).filter_map(doorway).collect()
@@ -55,14 +58,18 @@ fn reach_into_strip([[along_0, across_0], [along_1, across_1]]: [[f64; 2]; 2], h
     if first > last || a.max(b) < 0.0 { f64::INFINITY } else { a.min(b).max(0.0) }
 }
 
-/// Whether one can walk through a gap, and the wall between two points beside it is more than a shelf or a screen.
-fn is_floor_to_ceiling(model: &Model, gap: Point, across_wall: [Point; 2]) -> bool {
+/// Whether one can walk through a gap, and along both sides of a wall behind it that goes from floor to ceiling.
+fn is_free_wall(model: &Model, gap: Point, sides: [[Point; 2]; 2]) -> bool {
     const SKIRTING_M: f64 = 0.2;
     let hits = model.tracer.cast(&[Ray::new(gap, -Vector::z(), HEAD_M - SKIRTING_M), Ray::new(gap, Vector::z(), 1e3)]);
     let top_m = hits[1].map_or(ROOFLESS_WALL_M - HEAD_M, |ceiling| f64::from(ceiling.distance) - TRIM_M);
-    let through_wall = [SKIRTING_M - HEAD_M, top_m].map(|rise_m| {
-        let [from, to] = across_wall.map(|point| point + Vector::z() * rise_m);
-        Ray::between(from, to)
-    });
-    hits[0].is_none() && model.tracer.cast(&through_wall).iter().all(Option::is_some)
+    let is_blocked = |ends: [Point; 2], rise_m: f64| {
+        let [from, to] = ends.map(|point| point + Vector::z() * rise_m);
+        model.tracer.cast(&[Ray::between(from, to)])[0].is_some()
+    };
+    hits[0].is_none()
+        && [SKIRTING_M - HEAD_M, top_m].iter().all(|&rise_m| is_blocked(sides.map(|side| side[1]), rise_m))
+        && sides.iter().all(|&side| !is_blocked(side, 0.0))
+        // A wall between two doors on a corridor has their lintels on both sides.
+        && sides.iter().any(|&side| !is_blocked(side, top_m))
 }

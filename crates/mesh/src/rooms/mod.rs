@@ -150,8 +150,8 @@ pub fn find(model: &Model, near: Option<&[Point]>) -> Vec<Room> {
         rooms.retain(|room| !room.is_in_solid);
     }
 
-    // Alone, such a space is what the model is about.
-    if rooms.iter().any(|room| !room.is_balcony(model)) {
+    // In a model without glass, open sides are windows. And alone, such a space is what the model is about.
+    if model.materials.iter().any(scene::Material::transmits) && rooms.iter().any(|room| !room.is_balcony(model)) {
         rooms.retain(|room| !room.is_balcony(model));
     }
 

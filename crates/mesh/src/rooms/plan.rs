@@ -12,6 +12,8 @@ const CELL_M: f64 = 0.1;
 const MOST_CELLS: f64 = 2e6;
 /// The highest door head.
 const HIGHEST_LINTEL_M: f64 = 2.75;
+/// Below every window sill.
+const KNEE_M: f64 = 0.3;
 /// A floor may dip this far below its level.
 const DIP_M: f64 = 0.35;
 /// Walls are drawn this much longer, to close the cracks between them.
@@ -134,11 +136,20 @@ pub fn section(model: &Model, facets: impl Iterator<Item = usize>, z: f64) -> Ve
         .collect()
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Line {
+    Wall,
+    Lintel,
+    Sill,
+}
+
 /// What lies between the centres of two neighbouring cells.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Link {
     pub is_wall: bool,
     pub is_lintel: bool,
+    /// Something stands there at knee height.
+    pub is_sill: bool,
     /// How far the wall or lintel is from each of the two centres, in 255ths of a cell.
     pub clear: [u8; 2],
 }
@@ -253,14 +264,16 @@ impl<'a> Plan<'a> {
             links: vec![Default::default(); raster.len()],
             walls: Vec::new(),
         };
-        walls.iter().for_each(|wall| level.draw(wall.ends, true));
-        doorways::find(model, &walls).into_iter().for_each(|doorway| level.draw(doorway, false));
+        walls.iter().for_each(|wall| level.draw(wall.ends, Line::Wall));
+        let sills = section(model, within(z + KNEE_M, z + KNEE_M).map(|facet| facet.0), z + KNEE_M);
+        sills.iter().for_each(|sill| level.draw(sill.ends, Line::Sill));
+        doorways::find(model, &walls).into_iter().for_each(|doorway| level.draw(doorway, Line::Lintel));
         let hangs = |(facet, [low, _]): &&(usize, [f64; 2])| *low > head && model.face_of(*facet).normal.z.abs() < 0.1;
         for &(facet, _) in within(head, z + HIGHEST_LINTEL_M).filter(hangs) {
             let (outline, along) = (model.outline(facet), model.face_of(facet).normal.cast().cross(&Vector::z()));
             let order = |a: &&Point, b: &&Point| along.dot(&a.coords).total_cmp(&along.dot(&b.coords));
             if let (Some(first), Some(last)) = (outline.0.iter().min_by(order), outline.0.iter().max_by(order)) {
-                level.draw([*first, *last], false);
+                level.draw([*first, *last], Line::Lintel);
             }
         }
         Level { walls, ..level }
@@ -268,8 +281,8 @@ impl<'a> Plan<'a> {
 }
 
 impl Level<'_> {
-    /// Marks the links that a wall or a lintel crosses.
-    fn draw(&mut self, ends: [Point; 2], is_wall: bool) {
+    /// Marks the links that a line crosses.
+    fn draw(&mut self, ends: [Point; 2], kind: Line) {
         let raster = self.raster;
         let [a, b] = ends.map(|end| raster.flatten(&end));
         let overrun = (b - a).try_normalize(1e-9).unwrap_or_default() * OVERRUN_M;
@@ -290,12 +303,16 @@ impl Level<'_> {
                     &mut self.links[cell][axis],
                     [place.fract(), 1.0 - place.fract()].map(|part| (255.0 * part).round() as u8),
                 );
+                if kind == Line::Sill {
+                    link.is_sill = true;
+                    continue;
+                }
                 link.clear = if link.is_wall || link.is_lintel {
                     [0, 1].map(|end| link.clear[end].min(clear[end]))
                 } else {
                     clear
                 };
-                *(if is_wall { &mut link.is_wall } else { &mut link.is_lintel }) = true;
+                *(if kind == Line::Wall { &mut link.is_wall } else { &mut link.is_lintel }) = true;
             }
         }
     }

@@ -16,8 +16,8 @@ const WIDEST_DOORWAY_M: f64 = 2.0;
 const LEAST_AREA_M2: f64 = 1.2;
 /// A room has space for a square of this size; the hollow of a wall has not.
 const LEAST_WIDTH_M: f64 = 0.7;
-/// The share of its outline that must be wall or glass, with a roof and without. An unglazed window counts half.
-const LEAST_WALLED: [f64; 2] = [0.68, 0.85];
+/// The share of its outline that must be wall or window, with a roof and without.
+const LEAST_WALLED: [f64; 2] = [0.6, 0.85];
 /// The share of its floor that must be at the level; furniture covers the rest.
 const LEAST_LEVEL_SHARE: f64 = 0.25;
 
@@ -160,11 +160,11 @@ fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: 
                 let clear = if link.is_wall || link.is_lintel { f64::from(link.clear[end]) / 255.0 } else { 0.5 };
                 let edge = whole.centre(cell) + Vector2::ith(axis, sign * clear * whole.cell_m);
                 (extent, area_cells) = ([extent[0].inf(&edge), extent[1].sup(&edge)], area_cells + clear - 0.5);
-                if link.is_wall {
+                let is_unglazed_window =
+                    link.is_sill && (link.is_lintel || level.is_covered(cell)) && !level.is_covered(other);
+                if link.is_wall || is_unglazed_window {
                     walled += 1.0;
-                } else if link.is_lintel && outdoors[labels[other] as usize] {
-                    (walled, open) = (walled + 0.5, open + 0.5);
-                } else if !link.is_lintel && (outdoors[labels[other] as usize] || !level.is_covered(other)) {
+                } else if outdoors[labels[other] as usize] || !(link.is_lintel || level.is_covered(other)) {
                     open += 1.0;
                 }
             }
