@@ -15,6 +15,12 @@ const MOST_PER_LEAF: u32 = 4;
 const NODE_COST: f32 = 2.0;
 /// An unused child is a point beyond every model.
 const NOWHERE: [f32; 6] = [1e20; 6];
+/// Its first child is walked first, whichever way a ray goes.
+const EMPTY: Node = Node { boxes: [NOWHERE; WIDTH], links: [LEAF; WIDTH], orders: [0b0001_1011; 8], padding: [0; 8] };
+/// Half the surface of an item's box, from which it is as large as a floor plate. Parting smaller ones costs time.
+const LARGE_M2: f32 = 100.0;
+/// Fewer items are not worth two trees.
+const LEAST_PARTED: usize = 2000;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
@@ -40,43 +46,49 @@ impl Bvh {
     pub fn new(boxes: &[Bounds]) -> Self {
         let corner = |point: nalgebra::Point3<f32>| <[f32; 3]>::from(point).into();
         let boxes: Vec<Aabb> = boxes.iter().map(|bounds| Aabb::new(corner(bounds.low), corner(bounds.high))).collect();
-        let empty = Node { boxes: [NOWHERE; WIDTH], links: [LEAF; WIDTH], orders: [0b1110_0100; 8], padding: [0; 8] };
-        let mut bvh = Self { nodes: vec![empty], items: Vec::with_capacity(boxes.len()), deepest_stack: WIDTH };
-        if boxes.is_empty() {
-            return bvh;
-        }
-        let numbers = (0..boxes.len() as u32).collect();
-        let binary = PlocBuilder::with_capacity(boxes.len()).build(
-            PlocSearchDistance::Low,
-            &boxes,
-            numbers,
-            SortPrecision::U64,
-            2,
-        );
-        let is_leaf = cheapest_leaves(&binary);
-        let mut waiting = vec![(0, 0, 1)];
-        while let Some((source, target, depth)) = waiting.pop() {
-            bvh.deepest_stack = bvh.deepest_stack.max(depth * WIDTH);
-            let (children, count) = widest_children(&binary, &is_leaf, source);
-            let mut node = empty;
-            for (place, &child) in children[..count].iter().enumerate() {
-                let Aabb { min, max } = *binary.nodes[child].aabb();
-                node.boxes[place] = [min.x, min.y, min.z, max.x, max.y, max.z];
-                node.links[place] = if is_leaf[child] {
-                    let first = bvh.items.len();
-                    collect_items(&binary, child, &mut bvh.items);
-                    LEAF | (first << 3 | (bvh.items.len() - first)) as u32
-                } else {
-                    waiting.push((child, bvh.nodes.len(), depth + 1));
-                    bvh.nodes.push(empty);
-                    bvh.nodes.len() as u32 - 1
-                };
+        let mut bvh = Self { nodes: vec![EMPTY], items: Vec::with_capacity(boxes.len()), deepest_stack: WIDTH };
+        // Floor plates get a tree of their own, which is walked first. They then end a ray before it has searched
+        // the furniture of other storeys.
+        let is_large = |&item: &u32| boxes.len() >= LEAST_PARTED && boxes[item as usize].half_area() >= LARGE_M2;
+        let (large, small): (Vec<u32>, Vec<u32>) = (0..boxes.len() as u32).partition(is_large);
+        let is_parted = !large.is_empty() && !small.is_empty();
+        for (place, items) in [large, small].into_iter().enumerate().filter(|(_, items)| !items.is_empty()) {
+            let mut builder = PlocBuilder::with_capacity(items.len());
+            let own: Vec<Aabb> = items.iter().map(|&item| boxes[item as usize]).collect();
+            let binary = builder.build(PlocSearchDistance::Low, &own, items, SortPrecision::U64, 2);
+            if is_parted {
+                (bvh.nodes[0].boxes[place], bvh.nodes[0].links[place]) = (corners(&binary, 0), bvh.nodes.len() as u32);
+                bvh.nodes.push(EMPTY);
             }
-            bvh.nodes[target] = node;
+            bvh.collapse(&binary);
         }
         let order = |node: &mut Node| node.orders = std::array::from_fn(|octant| far_to_near(&node.boxes, octant));
-        bvh.nodes.par_iter_mut().with_min_len(1024).for_each(order);
+        bvh.nodes[usize::from(is_parted)..].par_iter_mut().with_min_len(1024).for_each(order);
         bvh
+    }
+
+    /// Copies a binary tree, with its root in the last node.
+    fn collapse(&mut self, binary: &Bvh2) {
+        let is_leaf = cheapest_leaves(binary);
+        let mut waiting = vec![(0, self.nodes.len() - 1, 2)];
+        while let Some((source, target, depth)) = waiting.pop() {
+            self.deepest_stack = self.deepest_stack.max(depth * WIDTH);
+            let (children, count) = widest_children(binary, &is_leaf, source);
+            let mut node = EMPTY;
+            for (place, &child) in children[..count].iter().enumerate() {
+                node.boxes[place] = corners(binary, child);
+                node.links[place] = if is_leaf[child] {
+                    let first = self.items.len();
+                    collect_items(binary, child, &mut self.items);
+                    LEAF | (first << 3 | (self.items.len() - first)) as u32
+                } else {
+                    waiting.push((child, self.nodes.len(), depth + 1));
+                    self.nodes.push(EMPTY);
+                    self.nodes.len() as u32 - 1
+                };
+            }
+            self.nodes[target] = node;
+        }
     }
 
     /// Calls `visit` with every item whose box overlaps `bounds`, and with a few that lie beside those.
@@ -101,6 +113,11 @@ impl Bvh {
 pub(crate) fn slots(leaf_link: u32) -> std::ops::Range<usize> {
     let first = ((leaf_link & !LEAF) >> 3) as usize;
     first..first + (leaf_link & 7) as usize
+}
+
+fn corners(binary: &Bvh2, index: usize) -> [f32; 6] {
+    let Aabb { min, max } = *binary.nodes[index].aabb();
+    [min.x, min.y, min.z, max.x, max.y, max.z]
 }
 
 /// Which subtrees are cheaper, by the surface area heuristic, as one leaf.
@@ -138,7 +155,7 @@ fn widest_children(binary: &Bvh2, is_leaf: &[bool], source: usize) -> ([usize; W
 fn collect_items(binary: &Bvh2, index: usize, items: &mut Vec<u32>) {
     let first = binary.nodes[index].first_index as usize;
     if binary.nodes[index].is_leaf() {
-        items.push(binary.primitive_indices[first]);
+        items.push(first as u32);
     } else {
         collect_items(binary, first, items);
         collect_items(binary, first + 1, items);

@@ -360,11 +360,13 @@ mod tests {
     #[test]
     fn the_walk_finds_what_testing_every_facet_finds() {
         let mut rng = fastrand::Rng::with_seed(2);
-        let mut trapezium = |_| {
-            let (a, u, v) = (random_point(&mut rng, 5.0), random_point(&mut rng, 1.0), random_point(&mut rng, 1.0));
+        // Enough for the few large ones to get a tree of their own.
+        let mut trapezium = |number: usize| {
+            let size = if number.is_multiple_of(200) { 15.0 } else { 0.5 };
+            let (a, u, v) = (random_point(&mut rng, 5.0), random_point(&mut rng, size), random_point(&mut rng, size));
             [a, a + u.coords, a + 0.6 * u.coords + v.coords, a + v.coords]
         };
-        let quads: Vec<_> = (0..500).map(&mut trapezium).collect();
+        let quads: Vec<_> = (0..2200).map(&mut trapezium).collect();
         let rays: Vec<_> =
             (0..999).map(|_| Ray::between(random_point(&mut rng, 5.0), random_point(&mut rng, 5.0))).collect();
         let crossing = |ray: &Ray, quad: &[Point3<f64>; 4]| {

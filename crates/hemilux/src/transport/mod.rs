@@ -27,8 +27,9 @@ const EARLY_ROUNDS: i32 = 2;
 const CHANGE_PER_ERROR: f32 = 2.7;
 /// The share of the aim that the size of the patches leaves as an error, which shows in no change.
 const HIDDEN_ERROR: f32 = 0.4;
-/// A larger change, over the error that is aimed at, calls for another round.
-const MOST_CHANGE: f32 = 3.3;
+/// A larger change, over the error that is aimed at, calls for another round. Sensors that are all equally
+/// unsettled reach it at an rms of 4.7.
+const MOST_CHANGE: f32 = 6.2;
 /// Light below this share of the open sky's counts as none.
 const DARK: f32 = 1e-5;
 /// The share of the last round's tiles whose pixels are tested for the sun and the emitters.
@@ -81,7 +82,7 @@ pub struct Transport {
     pub network: Network,
     /// The network's light under the planned sources.
     pub lit: Lit,
-    /// The rms change of the sensors in the last round, and the error that the patches still cause there, as shares.
+    /// The change of the sensors in the last round, and the error that the patches still cause there, as shares.
     change: f32,
     pub patch_error: f32,
     accuracy: Accuracy,
@@ -136,7 +137,7 @@ impl Transport {
             if transport.is_good_enough() || !accuracy.is_promised || extra == MOST_EXTRA_ROUNDS {
                 break;
             }
-            density *= ((transport.change / accuracy.patches).powi(2) / GROWTH).clamp(2.0, GROWTH);
+            density *= (2.0 * (transport.change / (MOST_CHANGE * accuracy.patches)).powi(2)).min(GROWTH);
         }
         Ok(transport)
     }
@@ -160,8 +161,9 @@ impl Transport {
     /// How much the sensors differ from what the last round expected tells how good the patches are.
     fn gather_first_batch(&mut self, stage: Stage) -> Result<()> {
         let batch = self.gather_batch(stage, 0)?;
-        self.change = batch.change(&self.lit, self.dim_lux, OUTLIER * self.accuracy.patches);
-        self.patch_error = (self.change / CHANGE_PER_ERROR).hypot(HIDDEN_ERROR * self.accuracy.patches);
+        let rms;
+        [rms, self.change] = batch.change(&self.lit, self.dim_lux, OUTLIER * self.accuracy.patches);
+        self.patch_error = (rms / CHANGE_PER_ERROR).hypot(HIDDEN_ERROR * self.accuracy.patches);
         self.gathered = Some(batch);
         Ok(())
     }

@@ -59,8 +59,9 @@ impl Group {
 pub(super) fn group(stage: Stage, sources: &Sources, sensors: &[Viewpoint], accuracy: Accuracy) -> Vec<Group> {
     let key = |&sensor: &u32| {
         let Viewpoint { position, normal, .. } = sensors[sensor as usize];
+        // Storey by storey, so that what one group has brought into the cache serves the next.
         (
-            <[i32; 3]>::from(position.map(|c| (c / GROUP_M).floor() as i32)),
+            <[i32; 3]>::from(position.zyx().map(|c| (c / GROUP_M).floor() as i32)),
             <[i8; 3]>::from(normal.map(|c| (1.4 * c).round() as i8)),
         )
     };
@@ -166,17 +167,20 @@ impl Batch {
             .map(|((&sensor, &direct), gathered)| (sensor as usize, gathered, direct))
     }
 
-    /// The rms change of the sensors' values from what the last round expected, as a share.
-    pub(super) fn change(&self, lit: &Lit, dim_lux: f32, most: f32) -> f32 {
+    /// How the sensors' values differ from what the last round expected, as shares: by the rms, and by the fourth
+    /// root of the mean fourth power, which one unsettled room among many does not escape.
+    pub(super) fn change(&self, lit: &Lit, dim_lux: f32, most: f32) -> [f32; 2] {
         let expected = self.parts.iter().flat_map(|part| &part.readings);
         let change = |((_, gathered, direct), expected): ((usize, Rgb, Direct), &Reading)| {
             (gathered.luminance() - expected.lux) / (gathered + direct.total()).luminance().max(dim_lux)
         };
-        let changes = self.gathered(lit).zip(expected).map(change).map(|change| change.clamp(-most, most));
-        let (sum, squares) =
-            changes.fold((0.0, 0.0), |(sum, squares), change| (sum + change, squares + change * change));
-        let (mean, mean_square) = (sum / self.len() as f32, squares / self.len() as f32);
-        (mean_square - (1.0 - COMMON_CHANGE * COMMON_CHANGE) * mean * mean).max(0.0).sqrt()
+        let changes: Vec<f32> =
+            self.gathered(lit).zip(expected).map(change).map(|own| own.clamp(-most, most)).collect();
+        let discount = (1.0 - COMMON_CHANGE) * changes.iter().sum::<f32>() / changes.len() as f32;
+        [2, 4].map(|power| {
+            let sum: f32 = changes.iter().map(|change| (change - discount).powi(power)).sum();
+            (sum / changes.len() as f32).powf((power as f32).recip())
+        })
     }
 
     pub(super) fn squared_noise(&self, dim_lux: f32) -> f64 {
