@@ -71,6 +71,14 @@ fn a_truss_or_a_low_duct_parts_no_room_and_a_porch_is_none() {
 }
 
 #[test]
+fn an_eave_that_juts_into_a_room_is_no_floor() {
+    let eave = Obj::room().face("roof", &[[0.0, 4.0, 1.6], [4.0, 4.0, 1.6], [4.0, 6.0, 2.2], [0.0, 6.0, 2.2]]);
+    let building = Folder::with(&eave).load(json!({}));
+    assert_eq!(building.sensors().points.len(), 60);
+    assert!(building.sensors().points.iter().all(|sensor| (sensor.position.z - 0.85).abs() < 1e-3));
+}
+
+#[test]
 fn a_narrow_room_with_unglazed_windows_is_no_balcony() {
     let level = |z: f64| [[4.0, 0.0, z], [6.4, 0.0, z], [6.4, 4.0, z], [4.0, 4.0, z]];
     let bedroom = Obj::bare_room().face("floor", &level(0.0)).face("ceiling", &level(3.0));

@@ -85,7 +85,7 @@ impl Sums {
             stage,
             climate.typical(),
             &sensors.viewpoints,
-            Accuracy { sensors: 0.8 * accuracy.sensors, ..accuracy },
+            Accuracy { sensors: 0.8 * accuracy.sensors, patches: 0.9 * accuracy.patches, ..accuracy },
         )?;
         let mut zone_of = vec![0; sensors.points.len()];
         sensors

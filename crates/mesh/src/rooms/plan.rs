@@ -12,6 +12,8 @@ const CELL_M: f64 = 0.1;
 const MOST_CELLS: f64 = 2e6;
 /// The highest door head.
 const HIGHEST_LINTEL_M: f64 = 2.75;
+/// What begins above this hangs from above: it is neither a wall nor a ramp.
+const OVERHEAD_M: f64 = 1.5;
 /// Below every window sill.
 const KNEE_M: f64 = 0.3;
 /// A floor may dip this far below its level.
@@ -104,14 +106,12 @@ pub struct Segment {
 impl Segment {
     /// Whether it is a low beam, an eave or the edge of a balcony: no wall, as nothing under it leads to the floor.
     fn hangs_over(&self, model: &Model, floor_z: f64) -> bool {
-        /// Anything lower is in one's way.
-        const LOWEST_M: f64 = 1.5;
         /// Glass lies this far from the face of the wall under it.
         const REACH_M: f64 = 0.35;
         let corners = model.facets[self.facet].points(&model.vertices);
         let foot = corners.into_iter().fold(self.ends[0], |foot, corner| if corner.z < foot.z { corner } else { foot });
         let normal = model.face_of(self.facet).normal.xy().cast::<f64>().push(0.0);
-        let Some(across) = normal.try_normalize(1e-6).filter(|_| foot.z > floor_z + LOWEST_M) else { return false };
+        let Some(across) = normal.try_normalize(1e-6).filter(|_| foot.z > floor_z + OVERHEAD_M) else { return false };
         let run_m = across.dot(&(foot - self.ends[0]));
         let rays = [0.05, 0.5, 0.95].map(|share| {
             [floor_z + 0.2, floor_z + 1.0, foot.z - 0.1].map(|z| {
@@ -242,6 +242,7 @@ impl<'a> Plan<'a> {
             within(z - DIP_M, head).filter(|(facet, _)| model.face_of(*facet).normal.z.abs() > 0.5)
         {
             let slopes = high - low > SAME_LEVEL_M
+                && low < z + OVERHEAD_M
                 && model.face_of(facet).normal.z.abs() > 0.9
                 && model.face_of(facet).area_m2 > 4.0;
             raster.fill(&model.outline(facet), |cells, first, step| {
