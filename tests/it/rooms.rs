@@ -184,4 +184,11 @@ fn units_and_up_are_worked_out_where_they_are_clear_and_asked_for_where_not() {
     // A room 9.8 feet high could be a hall of 9.8 m.
     assert!(resaved(|corner| corner.map(|c| c / 0.3048), "").fail("check room.obj").contains("add --units ft"));
     assert!(Folder::with(&Obj::default().solid("cube", [-1.5; 3], [1.5; 3])).fail("check room.obj").contains("--up "));
+    let unglazed =
+        Obj::default().solid("cube", [-1.5; 3], [1.5; 3]).sheet("Window", [0.0, 1.5], [1.0, 1.5], [0.0, 1.0]);
+    assert!(
+        Folder::with(&unglazed)
+            .fail("check room.obj")
+            .contains(", and name the glazing, for example --material 'Window=")
+    );
 }

@@ -213,17 +213,14 @@ impl Building {
                 "`hemilux check` draws the glass and the sensors; check --up too",
             );
         }
-        let names: Vec<&str> = names::of_parts(&self.import).into_iter().flatten().collect();
-        let hint = match names.iter().find(|name| names::says_window(name)) {
-            Some(window) => format!("name the glazing, for example --material '{window}=glass:0.65'"),
-            None => {
-                let ceiling = names.iter().find(|name| name.to_lowercase().contains("ceil")).unwrap_or(&"NAME");
-                format!(
-                    "name the glazing with --material 'NAME=glass:0.65'; `hemilux check` lists the names. \
-                     Without windows, add light, for example --material '{ceiling}=emit:3000'"
-                )
-            }
-        };
+        let hint = names::glazing_hint(&self.import).unwrap_or_else(|| {
+            let mut names = names::of_parts(&self.import).into_iter().flatten();
+            let ceiling = names.find(|name| name.to_lowercase().contains("ceil")).unwrap_or("NAME");
+            format!(
+                "name the glazing with --material 'NAME=glass:0.65'; `hemilux check` lists the names. \
+                 Without windows, add light, for example --material '{ceiling}=emit:3000'"
+            )
+        });
         Error::study(cause(format!("none of its {} materials is glass", self.scene.materials.len())), hint)
     }
 }

@@ -1,7 +1,7 @@
 //! Works out a model's up axis and units from its header and its shape, or says that it cannot.
 
 use formats::Import;
-use scene::{Frame, Point, UpAxis, Vector};
+use scene::{Frame, Material, Point, UpAxis, Vector};
 use visibility::{Ray, Tracer};
 
 use super::materials::Assigned;
@@ -79,7 +79,10 @@ pub(super) fn frame(
         "the {what} of {} cannot be told from its header or its shape; it measures {x} x {y} x {z}",
         super::facts::title(import)
     );
-    Err(Error::study(cause, format!("if it is {:.1} m tall, add {flags}", size[axis] * likely_units.0)))
+    let hint = format!("if it is {:.1} m tall, add {flags}", size[axis] * likely_units.0);
+    // A model without glass would only stop again.
+    let glazing = super::names::glazing_hint(import).filter(|_| !assigned.materials.iter().any(Material::transmits));
+    Err(Error::study(cause, [Some(hint), glazing].into_iter().flatten().collect::<Vec<_>>().join(", and ")))
 }
 
 /// A round point among most of the faces, whatever terrain and stray objects there are.

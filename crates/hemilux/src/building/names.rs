@@ -116,8 +116,13 @@ pub(super) fn says_glass(name: &str) -> bool {
         })
 }
 
-/// Whether a name suggests that it may be the glazing, for a hint.
-pub(super) fn says_window(name: &str) -> bool {
+/// How to make glass of the part whose name suggests a window, if there is one.
+pub(super) fn glazing_hint(import: &Import) -> Option<String> {
+    let window = of_parts(import).into_iter().flatten().find(|name| says_window(name))?;
+    Some(format!("name the glazing, for example --material '{window}=glass:0.65'"))
+}
+
+fn says_window(name: &str) -> bool {
     words(name).iter().any(|word| {
         [
             "window", "fenster", "fenêtre", "fenetre", "ventana", "finestra", "janela", "pane", "skylight", "vindu",
