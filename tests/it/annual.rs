@@ -33,8 +33,10 @@ fn an_hour_of_the_year_equals_the_single_run_in_a_sunbeam_and_out_of_it() {
     let folder = Folder::with(&Obj::room());
     let sensors =
         [upward(2.0, 0.7, 0.85), upward(1.0, 3.0, 0.85), upward(3.0, 5.5, 0.85), [2.0, 6.0, 1.5, 0.0, -1.0, 0.0]];
-    let settings =
-        at(&sensors, json!({ "model": { "north": 15 }, "materials": { "wall": { "reflectance": [0.7, 0.5, 0.3] } } }));
+    let settings = at(
+        &sensors,
+        json!({ "quality": "final", "model": { "north": 15 }, "materials": { "wall": { "reflectance": [0.7, 0.5, 0.3] } } }),
+    );
     let hourly = year(&folder, epw(MIDDLE, 365, fair), settings.clone()).hourly_lux().unwrap().unwrap();
     for (day, hour, time) in [
         (78, 11, "2027-03-20T11:30"),
@@ -43,8 +45,7 @@ fn an_hour_of_the_year_equals_the_single_run_in_a_sunbeam_and_out_of_it() {
         (171, 10, "2027-06-21T11:30+02:00"),
     ] {
         let mut single = settings.clone();
-        (single["sky"], single["quality"]) =
-            (json!({ "weather": folder.path("year.epw"), "time": time }), json!("final"));
+        single["sky"] = json!({ "weather": folder.path("year.epw"), "time": time });
         let lux = folder.load(single).solve().unwrap().lux();
         (0..4).for_each(|sensor| {
             assert_relative_eq!(f64::from(hourly[8760 * sensor + 24 * day + hour]), lux[sensor], max_relative = 0.03)
