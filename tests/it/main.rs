@@ -1,5 +1,6 @@
 //! Hemilux as its users meet it. One binary keeps the build quick.
 
+mod accuracy;
 mod annual;
 mod bad_input;
 mod batch;
@@ -10,5 +11,6 @@ mod models;
 mod outputs;
 mod physics;
 mod reading;
+mod references;
 mod repair;
 mod rooms;

@@ -360,7 +360,7 @@ mod tests {
         for y in [0.8, 1.6, 3.0, 3.2] {
             let viewpoints = &[Viewpoint { position: Vector3::new(0.0, y, 0.0), normal: Vector3::z(), weight: 1.0 }];
             let mut gatherer = around.gatherer(false);
-            for seed in (0..100).map(|number| crate::seed([0, 0, number])) {
+            for seed in (0..100).map(|number| crate::Seed::default().of([0, 0, number])) {
                 gatherer.draw(&Hemicube { viewpoints, guide: Guide::even(), tiles: 300.0, sighting_odds: 0.0, seed });
             }
             let readings = gatherer.take().readings;

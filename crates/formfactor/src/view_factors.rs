@@ -51,7 +51,7 @@ pub fn view_factors(optics: &Optics) -> DMatrix<f64> {
                 guide: Guide::even(),
                 tiles: TILES as f32,
                 sighting_odds: 0.0,
-                seed: crate::seed([material, number, 0]),
+                seed: crate::Seed::default().of([material, number, 0]),
             });
             gatherer.take().rows.patches
         };

@@ -87,7 +87,7 @@ impl Lighting for Answers<'_> {
             &mut Shadows::new(self.stage.optics),
             &viewpoints(probes),
             self.shadow_rays,
-            formfactor::seed([7, 0, name]),
+            self.stage.seed.of([7, 0, name]),
         )
     }
 

@@ -140,6 +140,37 @@ mod tests {
     use super::*;
     use crate::{direction, dome};
 
+    /// An hour of each class of clearness: the day, the sun's altitude and azimuth, direct and diffuse W/m2, and cd/m2
+    /// in [`PATCHES`]. They are 179 times what `gendaymtx -s -of -c 1 1 1` of Radiance 6.0a gives at 50 degrees north.
+    #[expect(clippy::type_complexity)]
+    const GENDAYMTX: [(usize, [f64; 2], [f64; 2], [f64; 7]); 8] = [
+        (79, [35.46, 149.59], [0.0, 150.0], [3604.2, 4485.2, 5501.9, 5941.5, 6547.6, 5924.2, 6261.2]),
+        (171, [50.79, 241.22], [50.0, 330.0], [6465.4, 8798.9, 6078.8, 11326.6, 13413.2, 20294.1, 11138.8]),
+        (79, [29.45, 133.27], [110.0, 200.0], [5684.7, 9736.4, 11068.6, 10118.9, 7564.8, 3646.3, 4256.0]),
+        (252, [26.14, 242.78], [260.0, 180.0], [5656.6, 7606.8, 4353.0, 6794.3, 5268.4, 6172.2, 3690.1]),
+        (338, [17.27, 175.11], [230.0, 60.0], [3789.5, 26040.8, 2109.2, 12465.5, 3296.5, 1388.3, 1338.4]),
+        (171, [41.37, 102.98], [520.0, 150.0], [6785.8, 7453.4, 22081.8, 4780.0, 4315.7, 2748.8, 3909.5]),
+        (104, [48.94, 191.29], [750.0, 130.0], [7501.9, 13059.9, 3066.5, 14155.8, 19039.3, 3762.8, 3639.1]),
+        (171, [62.75, 164.12], [880.0, 90.0], [5414.9, 6689.5, 2774.0, 4789.9, 11092.8, 2423.0, 3584.9]),
+    ];
+    const PATCHES: [usize; 7] = [1, 16, 67, 73, 118, 136, 145];
+
+    #[test]
+    fn each_class_of_sky_has_the_shape_and_the_level_that_gendaymtx_gives_it() {
+        for (day, [altitude, azimuth], [direct, diffuse], expected) in GENDAYMTX {
+            let measured =
+                Irradiance { direct_normal_w_m2: direct, diffuse_horizontal_w_m2: diffuse, dew_point_c: None };
+            let sky = Daylight::perez(measured, direction(altitude, azimuth), day);
+            // gendaymtx takes each patch at its centre, and the cap at the zenith.
+            let centre = |patch: usize| if patch == 145 { Direction::z() } else { dome::patches()[patch].centre };
+            let relative = |patch: usize| sky.pattern.luminance(&centre(patch), &sky.to_sun);
+            let on_horizontal = |patch: usize| relative(patch) * dome::patches()[patch].solid_angle * centre(patch).z;
+            let scale = sky.sky_lux / (1..dome::PATCHES).map(on_horizontal).sum::<f64>();
+            let luminance = PATCHES.map(|patch| scale * relative(patch));
+            approx::assert_relative_eq!(luminance[..], expected[..], max_relative = 0.002);
+        }
+    }
+
     #[test]
     fn any_weather_gives_a_finite_sky_that_adds_up_to_its_diffuse_light() {
         for (direct, diffuse) in [(0.0, 0.0), (0.0, 150.0), (800.0, 0.0), (850.0, 90.0), (60.0, 500.0), (1.0, 1.0)] {

@@ -43,6 +43,7 @@ pub struct Building {
     pub(crate) room_names: Vec<String>,
     pub(crate) sensors: Sensors,
     pub(crate) progress: Arc<Progress>,
+    seed: formfactor::Seed,
     /// What was read, less its polygons.
     import: Import,
     /// Where each of the scene's materials came from.
@@ -154,6 +155,7 @@ impl Building {
             room_names,
             sensors,
             progress,
+            seed: Default::default(),
             import,
             origins,
             framing,
@@ -169,6 +171,12 @@ impl Building {
             building.optics = building.optics.moved_to_gpu()?;
         }
         Ok(Arc::new(building))
+    }
+
+    /// The same building with other random numbers, for telling noise from bias. Seed 0 is the default.
+    pub fn with_seed(mut self: Arc<Self>, seed: u32) -> Arc<Self> {
+        Arc::get_mut(&mut self).expect("nothing has been solved yet").seed = formfactor::Seed(seed);
+        self
     }
 
     /// The study that repeats this one.
@@ -212,6 +220,7 @@ impl Building {
             optics: &self.optics,
             emitters: if is_electric { &self.emitters } else { OFF.get_or_init(Emitters::default) },
             progress: &self.progress,
+            seed: self.seed,
         }
     }
 

@@ -68,6 +68,7 @@ pub struct Stage<'a> {
     pub optics: &'a Optics,
     pub emitters: &'a Emitters,
     pub progress: &'a Progress,
+    pub seed: formfactor::Seed,
 }
 
 impl Stage<'_> {

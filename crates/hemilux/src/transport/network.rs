@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use formfactor::{Gathered, Guide, Hemicube, Optics, Rows, Shadows, Sighting, Surroundings, Viewpoint, seed};
+use formfactor::{Gathered, Guide, Hemicube, Optics, Rows, Shadows, Sighting, Surroundings, Viewpoint};
 use mesh::Patches;
 use rayon::prelude::*;
 use scene::Rgb;
@@ -190,7 +190,8 @@ impl Network {
             let tasks: Vec<&[u32]> = wave.split_inclusive(ends_task).collect();
             let surroundings = self.surroundings(stage);
             stage.progress.expect(tasks.len());
-            let series = |task: usize| tasks[task].iter().map(|&patch| self.hemicube(patch as usize, sighting_odds));
+            let series =
+                |task: usize| tasks[task].iter().map(|&patch| self.hemicube(stage.seed, patch as usize, sighting_odds));
             let drawn =
                 surroundings.draw(tasks.len(), series, self.is_surveying, |done| stage.progress.advance(done))?;
 
@@ -206,7 +207,7 @@ impl Network {
         Ok(())
     }
 
-    fn hemicube(&self, patch: usize, sighting_odds: f32) -> Hemicube<'_> {
+    fn hemicube(&self, root: formfactor::Seed, patch: usize, sighting_odds: f32) -> Hemicube<'_> {
         let state = &self.states[patch];
         let guide = state.guide.map_or(Guide::even(), |guide| &self.guides[guide]);
         Hemicube {
@@ -216,7 +217,7 @@ impl Network {
             // A patch that hardly matters has more tiles than it deserves, and need not report from all of them.
             sighting_odds: sighting_odds
                 * (state.tiles / if state.tiles < 4.0 { 1.0 } else { LEAST_TILES }).clamp(0.1, 1.0),
-            seed: seed([1, self.round, patch]),
+            seed: root.of([1, self.round, patch]),
         }
     }
 
@@ -278,9 +279,12 @@ impl Network {
                     })
                 };
                 let viewpoints: Vec<Viewpoint> = seen().map(|(sighting, _)| sighting.viewpoint).collect();
-                for ((sighting, importance), direct) in
-                    seen().zip(self.direct_light(stage, &mut shadows, &viewpoints, seed([8, self.round, number])))
-                {
+                for ((sighting, importance), direct) in seen().zip(self.direct_light(
+                    stage,
+                    &mut shadows,
+                    &viewpoints,
+                    stage.seed.of([8, self.round, number]),
+                )) {
                     let (sum, weight) = (&mut sums[sighting.patch as usize], sighting.viewpoint.weight * importance);
                     *sum = (sum.0 + 1.0, sum.1 + weight, sum.2.plus(direct, weight));
                 }
@@ -327,8 +331,12 @@ impl Network {
         }
         let light = |shadows: &mut Shadows, (number, samples): (usize, &mut [Sample])| {
             let viewpoints: Vec<Viewpoint> = samples.iter().map(|sample| sample.viewpoint).collect();
-            let direct =
-                self.direct_light(stage, shadows, &viewpoints, seed([2, self.round, self.viewpoints.len() + number]));
+            let direct = self.direct_light(
+                stage,
+                shadows,
+                &viewpoints,
+                stage.seed.of([2, self.round, self.viewpoints.len() + number]),
+            );
             samples.iter_mut().zip(direct).for_each(|(sample, direct)| sample.direct = direct);
         };
         samples

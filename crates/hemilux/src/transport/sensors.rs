@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use formfactor::{Earlier, Guide, Hemicube, Reading, Rows, Series, Shadows, Viewpoint, seed};
+use formfactor::{Earlier, Guide, Hemicube, Reading, Rows, Series, Shadows, Viewpoint};
 use nalgebra::Vector3;
 use rayon::prelude::*;
 use scene::Rgb;
@@ -106,7 +106,7 @@ fn electric_light(
     let mut rays = if accuracy.is_promised { (0.5 / goal) as usize } else { 2 };
     loop {
         let [first, second] =
-            [0, 1].map(|half| stage.emitters.light(shadows, viewpoints, rays, seed([5, rays + half, name])));
+            [0, 1].map(|half| stage.emitters.light(shadows, viewpoints, rays, stage.seed.of([5, rays + half, name])));
         let lux: Vec<Rgb> = first.iter().zip(&second).map(|(&first, &second)| (first + second) * 0.5).collect();
         let mean = |values: &mut dyn Iterator<Item = f32>| values.sum::<f32>() / lux.len() as f32;
         let noise_lux =
@@ -202,7 +202,7 @@ impl Transport {
         let tasks: Vec<(&Group, Range<usize>)> = tasks.skip(batch).step_by(self.batch_count).collect();
         let least_tiles = self.least_tiles();
         stage.progress.expect(tasks.len());
-        let series = |task: usize| Neighbours::new(self, tasks[task].0, tasks[task].1.clone(), least_tiles);
+        let series = |task: usize| Neighbours::new(self, stage.seed, tasks[task].0, tasks[task].1.clone(), least_tiles);
         let drawn =
             self.network.surroundings(stage).draw(tasks.len(), series, false, |done| stage.progress.advance(done))?;
         let (mut parts, mut discoveries, mut sightings) = (Vec::new(), Vec::new(), Vec::new());
@@ -254,6 +254,7 @@ impl Transport {
 /// its own, which would bias it. If they all prove too noisy, they are drawn again.
 struct Neighbours<'a> {
     transport: &'a Transport,
+    seed: formfactor::Seed,
     group: &'a Group,
     members: Range<usize>,
     least_tiles: f32,
@@ -275,10 +276,17 @@ fn roughness(noise: f32, tiles: f32) -> f32 {
 }
 
 impl<'a> Neighbours<'a> {
-    fn new(transport: &'a Transport, group: &'a Group, members: Range<usize>, least_tiles: f32) -> Self {
+    fn new(
+        transport: &'a Transport,
+        seed: formfactor::Seed,
+        group: &'a Group,
+        members: Range<usize>,
+        least_tiles: f32,
+    ) -> Self {
         let roughness = roughness(group.scouted_noise_lux / group.lux.max(transport.dim_lux), group.scouted_tiles);
         Self {
             transport,
+            seed,
             group,
             members,
             least_tiles,
@@ -322,7 +330,7 @@ impl<'a> Series<'a> for Neighbours<'a> {
             guide: group.guide(),
             tiles: self.tiles,
             sighting_odds: sighting_odds * (SIGHTED * self.least_tiles / self.tiles).min(1.0),
-            seed: seed([6, self.attempt, group.sensors[member] as usize]),
+            seed: self.seed.of([6, self.attempt, group.sensors[member] as usize]),
         });
         earlier
     }

@@ -1,6 +1,6 @@
 //! One round of the survey: it finds out where light and importance are, and plans the next round.
 
-use formfactor::{Gathered, Hemicube, Sighting, Viewpoint, seed};
+use formfactor::{Gathered, Hemicube, Sighting, Viewpoint};
 use mesh::Groups;
 use rayon::prelude::*;
 use scene::Rgb;
@@ -92,7 +92,13 @@ impl Transport {
             let group = &self.groups[number];
             let (viewpoints, guide, tiles) = (&group.viewpoints[..], group.guide(), tiles_of(group));
             let sighting_odds = sighting_odds * share * group.emphasis / tiles;
-            std::iter::once(Hemicube { viewpoints, guide, tiles, sighting_odds, seed: seed([3, round, number]) })
+            std::iter::once(Hemicube {
+                viewpoints,
+                guide,
+                tiles,
+                sighting_odds,
+                seed: stage.seed.of([3, round, number]),
+            })
         };
         let mut scouted = surroundings.draw(self.groups.len(), series, true, |_| stage.progress.advance(0))?;
         for (group, scout) in self.groups.iter_mut().zip(&mut scouted) {
