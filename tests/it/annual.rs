@@ -13,8 +13,8 @@ fn fair(day: usize, hour: usize) -> [f64; 2] {
 }
 
 fn year(folder: &Folder, weather: String, mut settings: Value) -> Year {
-    (settings["sky"]["weather"], settings["annual"]["export_hourly"]) =
-        (json!(folder.write("year.epw", weather)), json!(true));
+    settings["sky"]["weather"] = json!(folder.write("year.epw", weather));
+    settings["annual"]["export_hourly"] = json!(true);
     folder.load(settings).annual().unwrap()
 }
 
@@ -87,7 +87,8 @@ fn south_of_the_equator_the_north_side_is_the_sunny_one_unless_there_is_no_sun()
             .map(|lux| lux.iter().sum())
             .collect::<Vec<f32>>()
     };
-    let (sunny, dull) = (sums([800.0, 0.0]), sums([0.0, 100.0]));
+    let sunny = sums([800.0, 0.0]);
+    let dull = sums([0.0, 100.0]);
     assert!(sunny[0] > 1e6 && sunny[1] == 0.0 && dull[1] > 0.5 * dull[0], "{sunny:?} {dull:?}");
 }
 
@@ -149,7 +150,8 @@ fn blinds_close_on_the_sunny_side_only_and_the_standard_sets_the_grid() {
     assert!(mean(&expected) < 80.0 && leed.figures().iter().all(|sensor| sensor.da_pct == 100.0));
     assert!(mean(&shaded(&year(&Folder::with(&both_sides), always_sunny(), settings(0.3)))) > 99.0);
 
-    let (summary, files) = (leed.summary(), leed.files(Outputs::ALL).unwrap());
+    let summary = leed.summary();
+    let files = leed.files(Outputs::ALL).unwrap();
     assert!(summary.rooms[0].verdicts[0].assumed.contains("in 730 hours"), "{:?}", summary.rooms[0].verdicts[0]);
     assert!(
         ["plan-da-blinds.png", "hours-1-Room-1.png", "hourly.npy", "report.html"]

@@ -76,7 +76,8 @@ fn errors_in_a_study_give_the_key_s_path() {
 
 #[test]
 fn an_input_is_never_written_over() {
-    let (folder, points) = (Folder::with(&Obj::room()), "x,y,z\n1,1,1\n");
+    let folder = Folder::with(&Obj::room());
+    let points = "x,y,z\n1,1,1\n";
     folder.write("sensors.csv", points);
     assert!(
         folder.fail(&format!("solve room.obj {FRAME} --sensors sensors.csv --out .")).contains("would be written over")

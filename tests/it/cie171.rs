@@ -30,10 +30,13 @@ fn lux(scene: Scene, sensors: &[[f64; 6]], sky: Value) -> Vec<f64> {
 
 /// The black room, less a rectangle of its roof or its south wall.
 fn black_room(opening: &[Corner]) -> Scene {
-    let (mut scene, extreme) = (Scene::default(), |pick: fn(f64, f64) -> f64| {
+    let mut scene = Scene::default();
+    let extreme = |pick: fn(f64, f64) -> f64| {
         [0, 1, 2].map(|axis| opening.iter().map(|corner| corner[axis]).reduce(pick).unwrap())
-    });
-    let (black, low, high) = (scene.add_surface(Material::matte("black", 0.0)), extreme(f64::min), extreme(f64::max));
+    };
+    let black = scene.add_surface(Material::matte("black", 0.0));
+    let low = extreme(f64::min);
+    let high = extreme(f64::max);
     let (across, along) = if low[2] == high[2] { (2, 1) } else { (1, 2) };
     for face in Scene::box_faces([0.0; 3], ROOM) {
         if face.iter().any(|corner| corner[across] != low[across]) {
@@ -65,10 +68,11 @@ fn black_room(opening: &[Corner]) -> Scene {
 }
 
 fn daylit(name: &str, case: &Value, sensors: &[[f64; 6]]) -> Vec<(f64, f64)> {
-    let (opening, exact): (Vec<Corner>, Vec<Vec<f64>>) =
-        (from_value(case["opening"].clone()).unwrap(), from_value(case["exact"].clone()).unwrap());
+    let opening: Vec<Corner> = from_value(case["opening"].clone()).unwrap();
+    let exact: Vec<Vec<f64>> = from_value(case["exact"].clone()).unwrap();
     let under = |(sky, exact): (usize, &Vec<f64>)| {
-        let (mut scene, mask) = (black_room(&opening), &case["mask"]);
+        let mut scene = black_room(&opening);
+        let mask = &case["mask"];
         if name.starts_with("5.10") || name.starts_with("5.12") {
             let glass = scene.add_surface(Material::new("glass", Finish::Glass(Pane::clear(0.88))));
             scene.add_polygon(glass, &opening);
@@ -94,7 +98,8 @@ fn daylit(name: &str, case: &Value, sensors: &[[f64; 6]]) -> Vec<(f64, f64)> {
 
 fn tabulated(name: &str, case: &Value) -> Outcome {
     let sensors: Vec<[f64; 6]> = from_value(case["sensors"].clone()).unwrap_or_default();
-    let (night, mut scene) = (json!({ "type": "none" }), Scene::default());
+    let night = json!({ "type": "none" });
+    let mut scene = Scene::default();
     let values = match name.split('/').next().unwrap() {
         "5.2" => {
             let floor = Obj::default().face("floor", &Scene::box_faces([0.0; 3], ROOM)[0]);
@@ -102,14 +107,15 @@ fn tabulated(name: &str, case: &Value) -> Outcome {
             solve(&floor, at(&sensors, json!({ "sky": night, "lights": lights, "quality": "final" }))).lux()
         }
         "5.3" => {
-            let (black, panel) =
-                (scene.add_surface(Material::matte("black", 0.0)), scene.add_surface(emitter(1000.0 * PI)));
+            let black = scene.add_surface(Material::matte("black", 0.0));
+            let panel = scene.add_surface(emitter(1000.0 * PI));
             scene.add_box(black, [0.0; 3], ROOM);
             scene.add_polygon(panel, &[[1.5, 1.5, 3.0], [1.5, 2.5, 3.0], [2.5, 2.5, 3.0], [2.5, 1.5, 3.0]]);
             lux(scene, &sensors, night)
         }
         "5.6" | "5.7" => {
-            let (black, lit) = (scene.add_surface(Material::matte("black", 0.0)), scene.add_surface(emitter(100.0)));
+            let black = scene.add_surface(Material::matte("black", 0.0));
+            let lit = scene.add_surface(emitter(100.0));
             scene.add_polygon(lit, &from_value::<Vec<Corner>>(case["emitter"].clone()).unwrap());
             from_value(case["obstruction"].clone())
                 .into_iter()
@@ -123,10 +129,8 @@ fn tabulated(name: &str, case: &Value) -> Outcome {
                 lumens(&solve(&Obj::default().solid("wall", [0.0; 3], [4.0; 3]), at(&cells, settings)).lux(), &areas)
                     / 96.0
             };
-            let (totals, exact) = (
-                [0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95].map(mean_lux),
-                from_value::<Vec<f64>>(case["exact"].clone()).unwrap(),
-            );
+            let totals = [0.0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95].map(mean_lux);
+            let exact = from_value::<Vec<f64>>(case["exact"].clone()).unwrap();
             return Outcome(totals.iter().map(|total| total - totals[0]).zip(exact).collect(), 0.005);
         }
         _ => return Outcome(daylit(name, case, &sensors), 0.01),

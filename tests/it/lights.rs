@@ -28,7 +28,8 @@ fn lux(folder: &Folder, light: Value, sensors: &[[f64; 6]]) -> Vec<f64> {
 
 #[test]
 fn every_lamp_puts_its_whole_flux_into_a_black_box() {
-    let (folder, (cells, areas)) = (black_box(), lining([4.0; 3], 24));
+    let folder = black_box();
+    let (cells, areas) = lining([4.0; 3], 24);
     let file = folder.write("lamp.ies", IES.replace("{version}", "IES:LM-63-2019").replace("{tilt}", "NONE"));
     let lights = [
         json!({ "type": "point", "kelvin": 2700, "size": [0.3] }),
@@ -37,8 +38,10 @@ fn every_lamp_puts_its_whole_flux_into_a_black_box() {
         json!({ "type": "photometric", "file": file, "size": [1.2, 0.3], "rotation": 30 }),
     ];
     for mut light in lights {
-        (light["position"], light["lumens"], light["dimming"], light["maintenance"]) =
-            (json!([2.0, 1.8, 2.2]), json!(1000), json!(0.5), json!(0.8));
+        light["position"] = json!([2.0, 1.8, 2.2]);
+        light["lumens"] = json!(1000);
+        light["dimming"] = json!(0.5);
+        light["maintenance"] = json!(0.8);
         assert_relative_eq!(lumens(&lux(&folder, light, &cells), &areas), 400.0, max_relative = 0.01);
     }
 }
@@ -50,7 +53,8 @@ fn a_narrow_spot_fades_to_nothing_without_an_overflow() {
     let sensors: Vec<_> = (0..100).map(|step| upward(2.0 + 0.019 * f64::from(step), 2.0, 1.5)).collect();
     for (lux, sensor) in lux(&black_box(), spot, &sensors).into_iter().zip(&sensors) {
         // A sensor measures 0.6 mm above its place.
-        let (drop_m, aside_m) = (0.4994, sensor[0] - 2.0);
+        let drop_m = 0.4994;
+        let aside_m = sensor[0] - 2.0;
         let cosine = drop_m / aside_m.hypot(drop_m);
         assert_relative_eq!(lux, 400.0 * cosine.powi(103) / drop_m.powi(2), max_relative = 0.002, epsilon = 1e-6);
     }
@@ -58,7 +62,8 @@ fn a_narrow_spot_fades_to_nothing_without_an_overflow() {
 
 #[test]
 fn attenuation_arrays_and_parallel_light_follow_their_formulae() {
-    let (folder, floor) = (black_box(), [upward(2.0, 2.0, 0.0)]);
+    let folder = black_box();
+    let floor = [upward(2.0, 2.0, 0.0)];
     let point = json!({ "type": "point", "position": [2, 2, 3], "candela": 100, "attenuation": [1, 0.5, 0.25] });
     assert_relative_eq!(lux(&folder, point, &floor)[0], 100.0 / (1.0 + 1.5 + 2.25), max_relative = 1e-3);
     let four = json!({ "type": "point", "position": [1, 1, 2], "lumens": 400.0 * PI, "array": [{ "count": 2, "step": [2, 0, 0] }, { "count": 2, "step": [0, 2, 0] }] });
@@ -92,14 +97,14 @@ fn a_lamp_s_size_softens_its_shadow() {
 
 #[test]
 fn photometric_files_give_their_candela_in_every_version_and_format() {
-    let (folder, walls) =
-        (black_box(), [upward(2.0, 2.0, 0.0), [4.0, 2.0, 2.0, -1.0, 0.0, 0.0], [2.0, 0.0, 2.0, 0.0, 1.0, 0.0]]);
+    let folder = black_box();
+    let walls = [upward(2.0, 2.0, 0.0), [4.0, 2.0, 2.0, -1.0, 0.0, 0.0], [2.0, 0.0, 2.0, 0.0, 1.0, 0.0]];
     let candela = |text: String, direction: [f64; 3]| {
         let light = json!({ "type": "photometric", "file": folder.write("lamp", text), "position": [2, 2, 2], "direction": direction });
         lux(&folder, light, &walls).iter().map(|lux| 4.0 * lux).collect::<Vec<_>>()
     };
-    let (ies, down) =
-        (|version: &str, tilt: &str| IES.replace("{version}", version).replace("{tilt}", tilt), [0.0, 0.0, -1.0]);
+    let ies = |version: &str, tilt: &str| IES.replace("{version}", version).replace("{tilt}", tilt);
+    let down = [0.0, 0.0, -1.0];
     assert_relative_eq!(
         &candela(ies("IES:LM-63-2019", "NONE"), down)[..],
         &[1000.0, 200.0, 100.0][..],
@@ -122,8 +127,8 @@ fn photometric_files_give_their_candela_in_every_version_and_format() {
 fn daylight_and_electric_light_are_given_apart_and_together() {
     let folder = Folder::with(&Obj::room());
     let lamp = json!([{ "type": "point", "position": [2, 3, 2.5], "lumens": 50_000 }]);
-    let (both, day) =
-        (folder.load(json!({ "lights": lamp })).solve().unwrap(), folder.load(json!({})).solve().unwrap());
+    let both = folder.load(json!({ "lights": lamp })).solve().unwrap();
+    let day = folder.load(json!({})).solve().unwrap();
     let night = folder.load(json!({ "lights": lamp, "sky": { "type": "none" } })).solve().unwrap();
     assert_eq!(
         (both.daylight_lux(), both.electric_lux(), both.daylight_factor_pct()),

@@ -155,7 +155,9 @@ pub fn sensor([x, y, z, nx, ny, nz]: [f64; 6]) -> Sensor {
 /// Each pair of cells has its sensors at Gauss's two points.
 pub fn lining(size: Corner, count: usize) -> (Vec<[f64; 6]>, Vec<f64>) {
     let cell = |k: usize| {
-        let (axis, is_far, places) = (k % 3, k / 3 % 2 == 1, [k / 6 % count, k / 6 / count]);
+        let axis = k % 3;
+        let is_far = k / 3 % 2 == 1;
+        let places = [k / 6 % count, k / 6 / count];
         let mut row = [0.0; 6];
         (row[axis], row[3 + axis]) = if is_far { (size[axis], -1.0) } else { (0.0, 1.0) };
         for (step, place) in (1..).zip(places) {

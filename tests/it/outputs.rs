@@ -39,7 +39,8 @@ fn the_three_meshes_load_with_the_same_colours_and_their_lit_sides_face_the_ligh
     let corners: Vec<u32> = reader.read_indices().unwrap().into_u32().collect();
     assert_eq!((3 * ply["face"].len(), obj.indices.len()), (corners.len(), corners.len()));
     for (&ours, &theirs) in corners.iter().zip(&obj.indices) {
-        let (srgb, at) = (hemilux::scene::Rgb(linear[ours as usize]).to_srgb(), 3 * theirs as usize);
+        let srgb = hemilux::scene::Rgb(linear[ours as usize]).to_srgb();
+        let at = 3 * theirs as usize;
         assert_relative_eq!(&obj.vertex_color[at..at + 3], &srgb[..], epsilon = 1e-3);
         assert!(
             matches!(ply["vertex"][ours as usize]["red"], ply_rs_bw::ply::Property::UChar(red) if (f32::from(red) / 255.0 - srgb[0]).abs() < 0.01)
@@ -83,11 +84,9 @@ fn the_display_mesh_has_no_cracks_and_follows_the_sun_s_edge() {
             .0
             .remove(0)
             .mesh;
-    let (place, mut balance, mut shortest) = (
-        |index: u32| [0, 1, 2].map(|axis| (1e5 * mesh.positions[3 * index as usize + axis]).round() as i64),
-        HashMap::new(),
-        f64::MAX,
-    );
+    let place = |index: u32| [0, 1, 2].map(|axis| (1e5 * mesh.positions[3 * index as usize + axis]).round() as i64);
+    let mut balance = HashMap::new();
+    let mut shortest = f64::MAX;
     for (from, to) in mesh
         .indices
         .chunks(3)
@@ -103,7 +102,8 @@ fn the_display_mesh_has_no_cracks_and_follows_the_sun_s_edge() {
 
 #[test]
 fn a_fisheye_holds_the_illuminance_at_its_eye() {
-    let (folder, eye) = (Folder::with(&Obj::room()), [2.0, 3.0, 1.2, 0.0, -1.0, 0.0]);
+    let folder = Folder::with(&Obj::room());
+    let eye = [2.0, 3.0, 1.2, 0.0, -1.0, 0.0];
     let view = json!({ "projection": "fisheye", "eye": eye[..3], "target": [2, 0, 1.2], "size": [300, 300], "formats": ["hdr", "exr", "luminance", "illuminance"] });
     let building =
         folder.load(at(&[eye], json!({ "views": [view], "sky": { "sun_altitude": 50, "sun_azimuth": 200 } })));
@@ -115,10 +115,8 @@ fn a_fisheye_holds_the_illuminance_at_its_eye() {
     for (name, to_cd_m2) in [("view.hdr", 179.0), ("view.exr", 1.0)] {
         let picture = image::load_from_memory(files.get(name).unwrap()).unwrap().into_rgb32f();
         let lux = |(x, y, pixel): (u32, u32, &image::Rgb<f32>)| {
-            let (step, angle) = (
-                std::f32::consts::PI / 300.0,
-                (x as f32 - 149.5).hypot(y as f32 - 149.5) * std::f32::consts::PI / 300.0,
-            );
+            let step = std::f32::consts::PI / 300.0;
+            let angle = (x as f32 - 149.5).hypot(y as f32 - 149.5) * std::f32::consts::PI / 300.0;
             hemilux::scene::Rgb(pixel.0).luminance() * to_cd_m2 * angle.cos().max(0.0) * angle.sin() / angle
                 * step
                 * step
@@ -151,7 +149,8 @@ fn every_camera_and_shading_draws_the_room_and_changes_no_sensor() {
         .zip(shadings)
         .map(|(name, shading)| json!({ "name": name, "projection": name, "shading": shading, "size": [96, 64] }))
         .collect();
-    let (folder, sky) = (cornell(), json!({ "type": "none" }));
+    let folder = cornell();
+    let sky = json!({ "type": "none" });
     let solution = folder.load(json!({ "sky": sky, "views": views })).solve().unwrap();
     assert_eq!(solution.lux(), folder.load(json!({ "sky": sky })).solve().unwrap().lux());
     let files = solution.files(Outputs::ALL).unwrap();

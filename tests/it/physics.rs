@@ -127,7 +127,8 @@ fn an_open_field_gets_the_sky_and_the_sun_and_a_wall_half_of_the_ground() {
     let sky = json!({ "type": "uniform", "lux": 10_000, "sun_altitude": 30, "sun_azimuth": 90, "sun_lux": 50_000 });
     let pebble = Obj::default().solid("stone", [0.0; 3], [0.01; 3]);
     let sensors = [upward(1.0, 1.0, 3.0), [1.0, 1.0, 3.0, 1.0, 0.0, 0.0], [1.0, 1.0, 3.0, 0.0, 1.0, 0.0]];
-    let (diffuse, beam) = (5000.0 + 0.1 * 35_000.0, 50_000.0 * 0.75_f64.sqrt());
+    let diffuse = 5000.0 + 0.1 * 35_000.0;
+    let beam = 50_000.0 * 0.75_f64.sqrt();
     assert_relative_eq!(
         &solve(&pebble, at(&sensors, json!({ "sky": sky }))).lux()[..],
         &[35_000.0, diffuse + beam, diffuse][..],
@@ -143,10 +144,8 @@ fn an_open_field_gets_the_sky_and_the_sun_and_a_wall_half_of_the_ground() {
 
 #[test]
 fn a_diffusing_roof_passes_its_share_and_tinted_glass_its_hue() {
-    let (roof, uniform) = (
-        Obj::default().face("roof", &level([-200.0; 2], [200.0; 2], 1.0)),
-        json!({ "type": "uniform", "lux": 1000, "ground_reflectance": 0.5 }),
-    );
+    let roof = Obj::default().face("roof", &level([-200.0; 2], [200.0; 2], 1.0));
+    let uniform = json!({ "type": "uniform", "lux": 1000, "ground_reflectance": 0.5 });
     let settings =
         json!({ "sky": uniform, "materials": { "roof": { "diffuse_transmittance": 0.4, "reflectance": 0.2 } } });
     assert_relative_eq!(
@@ -161,19 +160,19 @@ fn a_diffusing_roof_passes_its_share_and_tinted_glass_its_hue() {
         let sensors = [[2.0, 1.0, 0.3, 0.0, 0.0, -1.0], upward(2.0, 1.0, 0.3)];
         solve(&Obj::room(), at(&sensors, json!({ "materials": materials, "sky": { "ground_reflectance": 0 } }))).lux()
     };
-    let (red, grey) = (floor_lux([0.9, 0.0, 0.0]), floor_lux([0.2126 * 0.9; 3]));
+    let red = floor_lux([0.9, 0.0, 0.0]);
+    let grey = floor_lux([0.2126 * 0.9; 3]);
     assert!(red[0] == 0.0 && grey[0] > 10.0, "{red:?} {grey:?}");
     assert_relative_eq!(red[1], grey[1], max_relative = 0.04);
 }
 
 #[test]
 fn a_mirror_throws_the_sun_and_doubles_a_lamp() {
-    let (mirror, down) =
-        (Obj::default().face("mirror", &level([-1.0; 2], [1.0; 2], 0.0)), |y: f64| [0.0, y, 1.0, 0.0, 0.0, -1.0]);
-    let (materials, sun) = (
-        json!({ "mirror": { "mirror": 0.8 } }),
-        json!({ "type": "none", "sun_altitude": 45, "sun_azimuth": 180, "sun_lux": 1000, "ground_reflectance": 0 }),
-    );
+    let mirror = Obj::default().face("mirror", &level([-1.0; 2], [1.0; 2], 0.0));
+    let down = |y: f64| [0.0, y, 1.0, 0.0, 0.0, -1.0];
+    let materials = json!({ "mirror": { "mirror": 0.8 } });
+    let sun =
+        json!({ "type": "none", "sun_altitude": 45, "sun_azimuth": 180, "sun_lux": 1000, "ground_reflectance": 0 });
     let lux = solve(&mirror, at(&[down(1.0), down(-1.0)], json!({ "materials": materials, "sky": sun }))).lux();
     assert_relative_eq!(&lux[..], &[800.0 * 0.5_f64.sqrt(), 0.0][..], max_relative = 0.002);
     let lamp = json!({ "materials": materials, "sky": { "type": "none" }, "lights": [{ "type": "point", "position": [0, 0, 2], "candela": 900 }] });
@@ -209,24 +208,24 @@ fn each_quality_keeps_its_promise_and_knows_its_error() {
         folder.load(json!({ "quality": quality, "sky": { "sun_altitude": 35, "sun_azimuth": 200 } })).solve().unwrap()
     });
     for (solution, promise) in [(draft, 6.0), (standard, 2.0)] {
-        let (error, estimate) = (rms_pct(&solution.lux(), &best.lux()), solution.estimated_error_pct().unwrap());
+        let error = rms_pct(&solution.lux(), &best.lux());
+        let estimate = solution.estimated_error_pct().unwrap();
         assert!(error < promise && (0.5..2.0).contains(&(estimate / error)), "{error} estimated as {estimate}");
     }
 }
 
 #[test]
 fn a_solution_answers_for_other_skies_and_sensors() {
-    let (folder, sunny) = (Folder::with(&Obj::room()), json!({ "sun_altitude": 40, "sun_azimuth": 150 }));
+    let folder = Folder::with(&Obj::room());
+    let sunny = json!({ "sun_altitude": 40, "sun_azimuth": 150 });
     let first = folder.load(json!({})).solve().unwrap();
     for sky in [json!({ "type": "uniform", "lux": 5000 }), sunny] {
         let fresh = folder.load(json!({ "sky": sky, "quality": "final" })).solve().unwrap();
         assert!(rms_pct(&first.with_sky(&serde_json::from_value(sky).unwrap()).unwrap().lux(), &fresh.lux()) < 2.0);
     }
     let walls = lining([4.0, 6.0, 3.0], 4).0;
-    let (moved, fresh) = (
-        first.with_sensors(&walls).unwrap().lux(),
-        folder.load(at(&walls, json!({ "quality": "final" }))).solve().unwrap().lux(),
-    );
+    let moved = first.with_sensors(&walls).unwrap().lux();
+    let fresh = folder.load(at(&walls, json!({ "quality": "final" }))).solve().unwrap().lux();
     assert!(rms_pct(&moved, &fresh) < 2.0);
     assert_relative_eq!(mean(&moved), mean(&fresh), max_relative = 0.01);
 }

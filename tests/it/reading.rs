@@ -90,7 +90,8 @@ fn sensor_files_read_alike_from_radiance_and_from_spreadsheets() {
 
 #[test]
 fn weather_is_read_from_leap_years_half_hours_and_wea_and_its_gaps_are_counted() {
-    let (folder, place) = (Folder::new(), [28.6, 77.2, 5.5]);
+    let folder = Folder::new();
+    let place = [28.6, 77.2, 5.5];
     let read = |text: String| read_weather(&folder.write("weather", text));
     let light = |day: usize, hour: usize| [day as f64, hour as f64];
     let plain = read(epw(place, 365, light)).unwrap();

@@ -21,8 +21,8 @@ fn passed(glass: Obj) -> f64 {
 
 #[test]
 fn a_pane_counts_once_whether_it_is_a_sheet_two_faces_or_a_slab() {
-    let (faces, none) =
-        (|thickness: f64| Scene::box_faces([-1.0, -1.0, 1.0], [1.0, 1.0, 1.0 + thickness]), Obj::default);
+    let faces = |thickness: f64| Scene::box_faces([-1.0, -1.0, 1.0], [1.0, 1.0, 1.0 + thickness]);
+    let none = Obj::default;
     let both = |thickness: f64| none().face("glass", &faces(thickness)[0]).face("glass", &faces(thickness)[1]);
     let slab = |obj: Obj, z: f64, thickness: f64| obj.solid("glass", [-1.0, -1.0, z], [1.0, 1.0, z + thickness]);
     for glass in [
@@ -72,10 +72,8 @@ fn glass_in_or_on_a_thick_uncut_wall_opens_nothing_and_is_named() {
 
 #[test]
 fn each_side_shows_the_face_that_fronts_it_or_else_the_smaller_one() {
-    let (up, down) = (
-        |half: f64| Scene::box_faces([-half, -half, -1.0], [half, half, 0.0])[1],
-        |half: f64| Scene::box_faces([-half, -half, 0.0], [half, half, 1.0])[0],
-    );
+    let up = |half: f64| Scene::box_faces([-half, -half, -1.0], [half, half, 0.0])[1];
+    let down = |half: f64| Scene::box_faces([-half, -half, 0.0], [half, half, 1.0])[0];
     let reflectance_seen = |obj: Obj| {
         let settings = json!({ "sky": { "type": "uniform", "lux": 1 }, "materials": { "dark": { "reflectance": 0.1 }, "pale": { "reflectance": 0.8 } } });
         solve(&obj, at(&[[0.0, 0.0, 0.01, 0.0, 0.0, -1.0]], settings)).lux()[0]
@@ -122,7 +120,8 @@ proptest! {
     /// Boxes on a coarse lattice touch, overlap and coincide in every way. Their tops must be covered exactly once.
     #[test]
     fn coincident_faces_count_once(boxes in prop::collection::vec((0..4_u8, 0..4_u8, 1..4_u8, 1..4_u8, 0..3_u32), 1..8)) {
-        let (mut scene, mut covered) = (Scene::default(), std::collections::BTreeSet::new());
+        let mut scene = Scene::default();
+        let mut covered = std::collections::BTreeSet::new();
         (0..3).for_each(|_| _ = scene.add_surface(hemilux::scene::Material::matte("", 0.5)));
         for (x, y, width, depth, surface) in boxes {
             scene.add_box(surface, [x, y, 0].map(f64::from), [x + width, y + depth, 1].map(f64::from));

@@ -68,7 +68,8 @@ impl Camera {
                 (self.eye, self.forward * cosine + across(at.coords * sine / radius.max(1e-12)))
             }
         };
-        let ([near, far], length) = (self.depths_m, direction.norm());
+        let [near, far] = self.depths_m;
+        let length = direction.norm();
         let is_cut = direction.z < 0.0 && start.z > self.top_z;
         let near = if is_cut { near.max((self.top_z - start.z) / direction.z) } else { near };
         Some(Ray::new(start + direction * near, direction * length.recip(), (far - near) * length))
@@ -77,7 +78,8 @@ impl Camera {
     /// Where a point appears. `None` if it is behind a central or fisheye camera.
     pub fn project(&self, point: &Point) -> Option<Point2<f64>> {
         let offset = point - self.eye;
-        let (across, depth) = (Vector2::new(self.right.dot(&offset), self.up.dot(&offset)), self.forward.dot(&offset));
+        let across = Vector2::new(self.right.dot(&offset), self.up.dot(&offset));
+        let depth = self.forward.dot(&offset);
         let at = match self.projection {
             Projection::Central { half_width, shift } => (depth > 0.0).then(|| (across / depth - shift) / half_width),
             Projection::Parallel { half_width_m, recede } => Some((across + recede * depth) / half_width_m),
@@ -95,7 +97,8 @@ impl Camera {
             .iter()
             .filter_map(|point| self.project(point))
             .fold((far, -far), |(low, high), at| (low.inf(&at), high.sup(&at)));
-        let (centre, half) = (nalgebra::center(&low, &high) * half_width_m, (high - low) * half_width_m / 2.0);
+        let centre = nalgebra::center(&low, &high) * half_width_m;
+        let half = (high - low) * half_width_m / 2.0;
         self.eye += self.right * centre.x + self.up * centre.y;
         Self { projection: Projection::Parallel { half_width_m: 1.08 * half.x.max(half.y / aspect), recede }, ..self }
     }
@@ -120,7 +123,8 @@ mod tests {
 
     #[test]
     fn each_projection_has_its_number_of_vanishing_points() {
-        let (eye, toward) = (Point::new(0.0, 0.0, 1.5), Vector::new(1.0, 3.0, -0.5));
+        let eye = Point::new(0.0, 0.0, 1.5);
+        let toward = Vector::new(1.0, 3.0, -0.5);
         let perspective = |axis| Camera::perspective(eye, toward, axis, Vector::z(), 70.0);
         let parallel =
             |recede| Camera::new(eye, toward, Vector::z(), Projection::Parallel { half_width_m: 5.0, recede });
@@ -148,7 +152,8 @@ mod tests {
             (north(Projection::Fisheye), [0.290_252, 0.145_126]),
         ];
         for (camera, expected) in cases {
-            let (point, ray) = (Point::new(2.0, 4.0, 1.0), camera.ray(expected.into()).unwrap());
+            let point = Point::new(2.0, 4.0, 1.0);
+            let ray = camera.ray(expected.into()).unwrap();
             assert_relative_eq!(camera.project(&point).unwrap(), expected.into(), epsilon = 1e-5);
             assert!((point.cast() - ray.origin).cross(&ray.direction).norm() < 1e-4);
         }

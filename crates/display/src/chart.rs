@@ -9,7 +9,10 @@ const CELL: [usize; 2] = [3, 14];
 
 /// A year of hourly values, with the days across and the hours upward.
 pub fn heat_map(title: &str, hourly: &[f32], scale: &Scale) -> Svg {
-    let (left, top, width, height) = (64, 50, CELL[0] * hourly.len() / 24, CELL[1] * 24);
+    let left = 64;
+    let top = 50;
+    let width = CELL[0] * hourly.len() / 24;
+    let height = CELL[1] * 24;
     let mut svg = Svg::new([left + width + 120, top + height + 40]);
     let mut paths = vec![String::new(); scale.limits.len() + 1];
     for (hour, &value) in hourly.iter().enumerate().filter(|(_, value)| **value > 0.0) {

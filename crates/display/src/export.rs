@@ -30,7 +30,8 @@ pub struct ColouredMesh {
 impl ColouredMesh {
     /// Exposed for the rooms, if there are any.
     pub fn new(lit: &LitMesh, model: &Model, rooms: &[Room]) -> Self {
-        let (mesh, scattered) = (&lit.mesh, lit.scattered(model));
+        let mesh = &lit.mesh;
+        let scattered = lit.scattered(model);
         let lux: Vec<f32> = (0..mesh.vertices.len()).map(|vertex| lit.lux(vertex).luminance()).collect();
         // How much brighter each island is than what is behind it.
         let mut excess = vec![0.0; mesh.island_count];
@@ -67,8 +68,9 @@ impl ColouredMesh {
     pub fn ply(&self, frame: &Frame) -> Vec<u8> {
         // Single precision is what most readers expect, but it cannot hold survey coordinates.
         let is_far = frame.origin.coords.amax() * frame.metres_per_unit > 1000.0;
-        let (real, vertices, faces) =
-            (if is_far { "double" } else { "float" }, self.positions.len(), self.triangles.len());
+        let real = if is_far { "double" } else { "float" };
+        let vertices = self.positions.len();
+        let faces = self.triangles.len();
         let mut bytes = format!(
             "ply\nformat binary_little_endian 1.0\ncomment Hemilux\nelement vertex {vertices}\nproperty {real} x\nproperty {real} y\nproperty {real} z\n\
              property uchar red\nproperty uchar green\nproperty uchar blue\nproperty float lux\n\
@@ -97,7 +99,8 @@ impl ColouredMesh {
     pub fn obj(&self, frame: &Frame) -> Vec<u8> {
         let decimals = (5.0 + frame.metres_per_unit.log10()).ceil().max(0.0) as usize;
         let vertex = |mut text: Vec<u8>, (position, colour): (&Point3<f32>, &Rgb)| {
-            let (at, [r, g, b]) = (frame.to_model(position.cast()), colour.to_srgb());
+            let at = frame.to_model(position.cast());
+            let [r, g, b] = colour.to_srgb();
             writeln!(text, "v {:.decimals$} {:.decimals$} {:.decimals$} {r:.3} {g:.3} {b:.3}", at.x, at.y, at.z).ok();
             text
         };
@@ -134,7 +137,8 @@ impl ColouredMesh {
             length += buffer.len();
             json!({ "buffer": 0, "byteOffset": length - buffer.len(), "byteLength": buffer.len(), "target": if number == 3 { 34963 } else { 34962 } })
         };
-        let (views, count): (Vec<_>, _) = (buffers.iter().enumerate().map(view).collect(), positions.len());
+        let views: Vec<_> = buffers.iter().enumerate().map(view).collect();
+        let count = positions.len();
         let document = json!({
             "asset": { "version": "2.0", "generator": "Hemilux" },
             "extensionsUsed": ["KHR_materials_unlit"],

@@ -95,7 +95,8 @@ impl LitMesh {
         rooms: &[Room],
         mut gather: impl FnMut(&[Probe]) -> Result<Vec<Rgb>, E>,
     ) -> Result<(), E> {
-        let (mut sharers, mut probes) = (FxHashMap::default(), Vec::new());
+        let mut sharers = FxHashMap::default();
+        let mut probes = Vec::new();
         let cell_m = SHARING * self.edge_m;
         let mut probe_of = |vertex: &Vertex| {
             let key = (

@@ -52,7 +52,8 @@ impl Picture {
 
     /// A small file, for pages. It is at most `width` wide.
     pub fn jpeg(&self, width: u32) -> Vec<u8> {
-        let (image, mut bytes) = (self.image(&self.screen), Vec::new());
+        let image = self.image(&self.screen);
+        let mut bytes = Vec::new();
         let smaller = (width < image.width())
             .then(|| image::imageops::thumbnail(&image, width, (width * image.height() / image.width()).max(1)));
         image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 88)
@@ -112,7 +113,8 @@ impl Picture {
     }
 
     fn view_options(&self, frame: &Frame) -> String {
-        let (camera, aspect) = (&self.camera, self.size[1] as f64 / self.size[0] as f64);
+        let camera = &self.camera;
+        let aspect = self.size[1] as f64 / self.size[0] as f64;
         let (kind, across, shift) = match camera.projection {
             Projection::Central { half_width, shift } => (
                 'v',

@@ -38,7 +38,8 @@ pub fn focus(model: &Model, rooms: &[Room]) -> Bounds {
 
 /// The two-point perspective that shows the most of a room, with its windows and its furniture.
 pub fn interior_view(model: &Model, room: &Room, aspect: f64) -> Camera {
-    let (eye_m, size_m) = (room.height_m.map_or(EYE_M, |height| EYE_M.min(0.55 * height)), room.size_m().norm());
+    let eye_m = room.height_m.map_or(EYE_M, |height| EYE_M.min(0.55 * height));
+    let size_m = room.size_m().norm();
     let camera = |eye: Point, heading: usize| {
         let level = (room.raster.turn
             * nalgebra::Rotation2::new(std::f64::consts::TAU * heading as f64 / HEADINGS as f64)
@@ -54,7 +55,9 @@ pub fn interior_view(model: &Model, room: &Room, aspect: f64) -> Camera {
             .collect::<Vec<_>>()
     };
     let score = |camera: &Camera| {
-        let (hits, mut depth, mut glass) = (model.tracer.cast(&rays(camera)), 0.0, 0.0_f64);
+        let hits = model.tracer.cast(&rays(camera));
+        let mut depth = 0.0;
+        let mut glass = 0.0_f64;
         for hit in hits.iter().flatten() {
             // The square root prefers an open view all across to one long vista beside a wall.
             depth += f64::from(hit.distance).min(size_m).sqrt() - if hit.distance < 0.7 { 1.0 } else { 0.0 };
@@ -77,7 +80,8 @@ pub fn interior_view(model: &Model, room: &Room, aspect: f64) -> Camera {
 
 /// A box that lacks a whole wall, like a stage, is meant to be seen from there.
 fn from_open_side(model: &Model, room: &Room, aspect: f64) -> Option<Camera> {
-    let (corners, height_m) = (room.corners(), room.height_m?);
+    let corners = room.corners();
+    let height_m = room.height_m?;
     (0..4).find_map(|side| {
         let (from, to) = (corners[side], corners[(side + 1) % 4]);
         let inward = Vector::z().cross(&(to - from)).normalize();

@@ -73,7 +73,8 @@ impl Plan {
         let facets: Vec<usize> = (0..model.facets.len()).into_par_iter().filter(is_drawn).collect();
         let mut lines = [String::new(), String::new()];
         for segment in mesh::rooms::section(model, facets.into_iter(), self.floor_z + CUT_M) {
-            let ([a, b], glazed) = (segment.ends.map(|end| end.xy()), model.material_on(2 * segment.facet).transmits());
+            let [a, b] = segment.ends.map(|end| end.xy());
+            let glazed = model.material_on(2 * segment.facet).transmits();
             if a.sup(&b) > low && a.inf(&b) < high {
                 let [a, b] = [a, b].map(place);
                 write!(lines[usize::from(glazed)], "M{:.1} {:.1}L{:.1} {:.1}", a.x, a.y, b.x, b.y).ok();
@@ -105,7 +106,8 @@ impl Plan {
             Anchor::Start,
             &format!("{} m", short(bar_m)),
         );
-        let (centre, (east, north)) = ([right + 26.0, 505.0], (-self.north_deg).to_radians().sin_cos());
+        let centre = [right + 26.0, 505.0];
+        let (east, north) = (-self.north_deg).to_radians().sin_cos();
         svg.add(format_args!(
             r#"<path d="M0-18L9 16L0 9L-9 16Z" fill="{INK}" transform="translate({} {}) rotate({})"/>"#,
             centre[0], centre[1], -self.north_deg

@@ -43,8 +43,8 @@ impl ColouredMesh {
         let is_within = |corners: &&[u32; 3]| {
             corners.iter().all(|&corner| focus.overlaps(&Bounds::EMPTY.with(self.positions[corner as usize])))
         };
-        let (mut triangles, mut cell_m): (Vec<[u32; 3]>, _) =
-            (self.triangles.iter().filter(is_within).copied().collect(), 0.04);
+        let mut triangles: Vec<[u32; 3]> = self.triangles.iter().filter(is_within).copied().collect();
+        let mut cell_m = 0.04;
         while triangles.len() > MOST_TRIANGLES {
             let mut firsts = FxHashMap::default();
             let mut first_in_cell = |vertex: u32| {

@@ -56,7 +56,8 @@ impl Studio<'_> {
         let start = |(sample, ray): (usize, &Option<Ray>)| {
             ray.map(|ray| Path { sample, ray, weight: Rgb::WHITE, is_straight: true, sees_sun: true })
         };
-        let (mut paths, mut spots) = (Vec::with_capacity(rays.len()), Vec::new());
+        let mut paths = Vec::with_capacity(rays.len());
+        let mut spots = Vec::new();
         paths.extend(rays.iter().enumerate().filter_map(start));
         let lit = self.lit.as_ref().filter(|_| !matches!(settings.shading, Shading::Flat | Shading::Preview));
         let tracer = lit.map_or(&self.model.tracer, |lit| &lit.tracer);
@@ -69,8 +70,8 @@ impl Studio<'_> {
                     continue;
                 };
                 let facet = lit.map_or(hit.facet, |lit| lit.facet_of(hit.facet));
-                let (side, point) =
-                    (2 * facet + usize::from(hit.on_back), path.ray.origin + path.ray.direction * hit.distance);
+                let side = 2 * facet + usize::from(hit.on_back);
+                let point = path.ray.origin + path.ray.direction * hit.distance;
                 let material = self.model.material_on(side);
                 if matches!(material.finish, Finish::Glass(_) | Finish::Mirror(_)) {
                     self.bounce(&path, &hit, facet, settings.shading == Shading::RayTraced, &mut paths);
@@ -96,8 +97,9 @@ impl Studio<'_> {
                         .lighting
                         .patch(side ^ 1, &(point + path.ray.direction * 1e-3))
                         .filter(|_| material.transmits());
-                    (seen.patch, spot.lux[2], spot.scattered) =
-                        (patch, lux, material.finish.scattered(lux, behind.map_or(Rgb::BLACK, |patch| patch.1)));
+                    seen.patch = patch;
+                    spot.lux[2] = lux;
+                    spot.scattered = material.finish.scattered(lux, behind.map_or(Rgb::BLACK, |patch| patch.1));
                 }
                 match settings.shading {
                     Shading::Flat | Shading::Gouraud => spot.show(spot.scattered + material.emission, seen),
@@ -119,12 +121,15 @@ impl Studio<'_> {
 
     /// Sends a path on from glass or a mirror. Only ray tracing follows it back from a window or bends it.
     fn bounce(&self, path: &Path, hit: &Hit, facet: usize, is_traced: bool, paths: &mut Vec<Path>) {
-        let (side, Ray { origin, direction, far }) = (2 * facet + usize::from(hit.on_back), path.ray);
-        let (material, point, flat) =
-            (self.model.material_on(side), origin + direction * hit.distance, self.normal_on(side));
+        let side = 2 * facet + usize::from(hit.on_back);
+        let Ray { origin, direction, far } = path.ray;
+        let material = self.model.material_on(side);
+        let point = origin + direction * hit.distance;
+        let flat = self.normal_on(side);
         let normal =
             self.surfaces.normal(facet, &point, &flat).filter(|normal| normal.dot(&direction) < 0.0).unwrap_or(flat);
-        let (cosine, clearance_m) = (-normal.dot(&direction), 1e-4 + 4e-6 * point.coords.amax());
+        let cosine = -normal.dot(&direction);
+        let clearance_m = 1e-4 + 4e-6 * point.coords.amax();
         let mut send = |direction: Vector3<f32>, weight: Rgb, is_straight: bool, sees_sun: bool| {
             let ray = Ray {
                 origin: point + flat * clearance_m.copysign(flat.dot(&direction)),
@@ -170,7 +175,8 @@ impl Studio<'_> {
             spot.probe = Probe { position: position + lift, normal: stated.unwrap_or(normal) };
         }
         let probes: Vec<Probe> = spots.iter().map(|spot| spot.probe).collect();
-        let (mut direct, mut highlights) = (vec![Rgb::BLACK; spots.len()], vec![Rgb::BLACK; spots.len()]);
+        let mut direct = vec![Rgb::BLACK; spots.len()];
+        let mut highlights = vec![Rgb::BLACK; spots.len()];
         let is_preview = settings.shading == Shading::Preview;
         if !is_preview {
             let electric = if self.lighting.is_sharp() {
@@ -191,7 +197,8 @@ impl Studio<'_> {
         self.lighting.glints(
             &glinting.iter().map(|&spot| probes[spot]).collect::<Vec<_>>(),
             &mut |place, to_light, lux| {
-                let (number, spot) = (glinting[place], &spots[glinting[place]]);
+                let number = glinting[place];
+                let spot = &spots[glinting[place]];
                 let arriving = lux * spot.probe.normal.dot(&to_light).max(0.0);
                 direct[number] += if is_preview { arriving } else { Rgb::BLACK };
                 if let Some((colour, exponent)) = spot.material.look.highlight {
@@ -203,7 +210,8 @@ impl Studio<'_> {
         );
 
         for ((mut spot, direct), highlight) in spots.into_iter().zip(direct).zip(highlights) {
-            let (look, finish) = (&spot.material.look, &spot.material.finish);
+            let look = &spot.material.look;
+            let finish = &spot.material.finish;
             let ambient = if is_preview {
                 look.ambient.filter(|ka| !ka.is_black()).unwrap_or(Rgb::WHITE) * settings.ambient_lux
             } else {
@@ -242,7 +250,8 @@ impl LitScene<'_> {
     /// Gouraud's interpolation. The weights come from the point in space, so they are right in any projection.
     #[inline]
     fn interpolate(&self, hit: &Hit, spot: &mut Spot, with_normal: bool) {
-        let (lit, triangle) = (self.lit, &self.lit.mesh.triangles[hit.facet]);
+        let lit = self.lit;
+        let triangle = &self.lit.mesh.triangles[hit.facet];
         let vertices = triangle.sides[usize::from(hit.on_back)];
         if vertices == HIDDEN {
             return;
@@ -326,7 +335,8 @@ mod tests {
     fn both_highlights_peak_in_the_mirror_direction() {
         let toward = |degrees: f32| Vector3::new(degrees.to_radians().sin(), 0.0, degrees.to_radians().cos());
         let relative = |model| [10.0, 30.0].map(|eye| lobe(model, 20.0, &Vector3::z(), &toward(-30.0), &toward(eye)));
-        let ([phong, phong_peak], [blinn, blinn_peak]) = (relative(Highlight::Phong), relative(Highlight::Blinn));
+        let [phong, phong_peak] = relative(Highlight::Phong);
+        let [blinn, blinn_peak] = relative(Highlight::Blinn);
         assert_relative_eq!(phong / phong_peak, 20_f32.to_radians().cos().powi(20), max_relative = 1e-4);
         assert_relative_eq!(blinn / blinn_peak, 10_f32.to_radians().cos().powi(20), max_relative = 1e-4);
     }

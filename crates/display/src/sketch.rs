@@ -22,10 +22,8 @@ pub fn sketch(model: &Model, camera: &Camera, [width, height]: [usize; 2]) -> Ve
         let rays: Vec<Ray> = (0..4 * width).filter_map(|sample| camera.ray(at(sample))).collect();
         let colour = |hit: &Option<visibility::Hit>| {
             let Some(hit) = hit else { return Rgb::WHITE };
-            let (material, facing) = (
-                model.material_on(2 * hit.facet + usize::from(hit.on_back)),
-                model.face_of(hit.facet).normal.dot(&key).abs(),
-            );
+            let material = model.material_on(2 * hit.facet + usize::from(hit.on_back));
+            let facing = model.face_of(hit.facet).normal.dot(&key).abs();
             let own = if material.transmits() {
                 GLASS
             } else if material.emits() {

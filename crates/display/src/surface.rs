@@ -48,10 +48,8 @@ impl<'a> Surfaces<'a> {
     /// A texture's colour over its mean, so that the surface keeps the brightness that it was solved with.
     pub fn pattern(&self, texture: &Option<Texture>, facet: usize, point: &Point3<f32>) -> Rgb {
         let texel = |texture: &Texture| {
-            let (image, at) = (
-                self.images.get(&texture.file)?,
-                self.interpolate(&self.scene.polygons.texture_coordinates, facet, point)?,
-            );
+            let image = self.images.get(&texture.file)?;
+            let at = self.interpolate(&self.scene.polygons.texture_coordinates, facet, point)?;
             let x = (at.x * texture.scale[0] + texture.offset[0]) * image.width() as f32 - 0.5;
             let y = (1.0 - at.y * texture.scale[1] - texture.offset[1]) * image.height() as f32 - 0.5;
             let corner = |k: usize| {
@@ -68,8 +66,9 @@ impl<'a> Surfaces<'a> {
 
     /// From the triangle that holds the point best, among those of the one or two polygons that the facet came from.
     fn interpolate(&self, attribute: &Attribute, facet: usize, point: &Point3<f32>) -> Option<Vector3<f32>> {
-        let (polygons, first, point) =
-            (&self.scene.polygons, self.model.facets[facet].polygon as usize, point.cast::<f64>());
+        let polygons = &self.scene.polygons;
+        let first = self.model.facets[facet].polygon as usize;
+        let point = point.cast::<f64>();
         attribute.at(polygons.span(first).start)?;
         let at = |corner: usize| -> Point { polygons.vertices[polygons.corners[corner] as usize] };
         let is_pair = self.model.facets[facet].vertices().len() == 4 && polygons.span(first).len() == 3;

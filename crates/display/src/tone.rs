@@ -18,10 +18,14 @@ impl Exposure {
         let mut samples: Vec<(f32, f32)> = samples.filter(|sample| sample.0 > 0.0).collect();
         samples.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let total: f32 = samples.iter().map(|sample| sample.1).sum();
-        let (mut before, mut sum, mut weight) = (0.0, 0.0, 0.0);
+        let mut before = 0.0;
+        let mut sum = 0.0;
+        let mut weight = 0.0;
         for (luminance, own) in samples {
             let counted = ((before + own).min(0.92 * total) - before.max(0.2 * total)).max(0.0);
-            (before, sum, weight) = (before + own, sum + counted * luminance.ln(), weight + counted);
+            before = before + own;
+            sum = sum + counted * luminance.ln();
+            weight = weight + counted;
         }
         Self(if weight > 0.0 { KEY / (sum / weight).exp() } else { 1.0 })
     }

@@ -35,7 +35,8 @@ pub fn read_mtl(
     found: &mut Vec<PathBuf>,
     missing: &mut Vec<String>,
 ) -> Result<Vec<(String, MtlMaterial)>, Error> {
-    let (mut materials, mut textures) = (Vec::<(String, MtlMaterial)>::new(), Vec::new());
+    let mut materials = Vec::<(String, MtlMaterial)>::new();
+    let mut textures = Vec::new();
     for statement in statements(&read_text(path)?) {
         let (keyword, rest) = statement.parts();
         let keyword = keyword.to_ascii_lowercase();

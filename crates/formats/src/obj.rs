@@ -114,7 +114,8 @@ impl Import {
         {
             return Err(format!("vertex {vertex} is not finite"));
         }
-        let (mut import, mut numbers) = (Self::default(), FxHashMap::default());
+        let mut import = Self::default();
+        let mut numbers = FxHashMap::default();
         import.polygons.vertices = vertices.iter().copied().map(Point::from).collect();
         for (number, face) in faces.enumerate() {
             if let Some(index) = face.iter().find(|index| !(0..vertices.len() as i64).contains(index)) {
@@ -195,13 +196,15 @@ impl Import {
 
     /// Returns the libraries that the chunks name.
     fn append(&mut self, chunks: Vec<Chunk>) -> Vec<String> {
-        let (mut part, mut numbers, mut libraries) =
-            (Part { file: self.files.len(), ..Part::default() }, FxHashMap::default(), Vec::new());
+        let mut part = Part { file: self.files.len(), ..Part::default() };
+        let mut numbers = FxHashMap::default();
+        let mut libraries = Vec::new();
         let polygons = &mut self.polygons;
         polygons.vertices.reserve(chunks.iter().map(|chunk| chunk.vertices.len()).sum());
         polygons.corners.reserve(chunks.iter().map(|chunk| chunk.corners.len()).sum());
         for chunk in chunks {
-            let (first_corner, first_polygon) = (polygons.corners.len() as u32, polygons.len());
+            let first_corner = polygons.corners.len() as u32;
+            let first_polygon = polygons.len();
             for (whole, part) in
                 [&mut polygons.texture_coordinates, &mut polygons.normals].into_iter().zip(chunk.attributes)
             {
@@ -262,7 +265,8 @@ pub fn companions(path: &Path) -> Vec<PathBuf> {
 }
 
 fn locate_libraries(path: &Path, statements: &[String], missing: &mut Vec<String>) -> Vec<PathBuf> {
-    let (folder, mut found) = (path.parent().unwrap_or(Path::new("")), Vec::new());
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let mut found = Vec::new();
     for names in statements {
         // One name with spaces in it, or several names, each of which ends in ".mtl".
         let escaped = names.replace("\\ ", " ");
@@ -350,7 +354,8 @@ impl Chunk {
         let mut change = |change: fn(String) -> Change| self.changes.push((self.ends.len(), change(rest.to_owned())));
         match keyword {
             "v" => {
-                let (mut words, mut point) = (words(rest), Point::origin());
+                let mut words = words(rest);
+                let mut point = Point::origin();
                 for coordinate in point.iter_mut() {
                     *coordinate =
                         number(words.next().ok_or("a vertex needs three coordinates; is the file cut short?")?)?;

@@ -114,7 +114,8 @@ fn read_ies(path: &Path, text: &str, tilt_line: usize, tilt: &str) -> Result<Pho
     let horizontal = numbers.count("the number of horizontal angles", 1, MOST_ANGLES)?;
     let goniometer = [Goniometer::C, Goniometer::B, Goniometer::A][numbers.count("the photometric type", 1, 3)? - 1];
     let unit_m = [FOOT_M, 1.0][numbers.count("the type of units", 1, 2)? - 1];
-    let (width, length) = (numbers.next("the width")? * unit_m, numbers.next("the length")? * unit_m);
+    let width = numbers.next("the width")? * unit_m;
+    let length = numbers.next("the length")? * unit_m;
     numbers.skip(1)?;
     let (ballast, lamp_ballast) = (numbers.next("the ballast factor")?, numbers.next("the ballast-lamp factor")?);
     numbers.skip(1)?;
@@ -144,7 +145,8 @@ fn read_eulumdat(path: &Path, text: &str) -> Result<Photometry, Error> {
     numbers.skip(1)?;
     let vertical = numbers.count("the number of gamma angles", 2, MOST_ANGLES)?;
     numbers.skip(9)?;
-    let (length, width) = (numbers.next("the luminous length")? / 1000.0, numbers.next("the luminous width")? / 1000.0);
+    let length = numbers.next("the luminous length")? / 1000.0;
+    let width = numbers.next("the luminous width")? / 1000.0;
     numbers.skip(6)?;
     let conversion = numbers.next("the conversion factor")?;
     numbers.skip(1)?;

@@ -48,7 +48,8 @@ pub fn read_sensors(path: &Path) -> Result<Vec<SensorRow>, Error> {
         return Err(Error::in_file(path, "no sensors found: each row should be x y z, or x y z nx ny nz"));
     };
 
-    let (mut sensors, mut header) = (Vec::new(), None);
+    let mut sensors = Vec::new();
+    let mut header = None;
     for (line, row) in lines(&text).filter(|(_, row)| !is_blank(row)) {
         let fields = splitter.split(row.trim_start_matches(['#', '!']));
         let numbers = fields.iter().filter(|field| number(field).is_ok()).count();

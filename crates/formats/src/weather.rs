@@ -188,7 +188,9 @@ fn read_wea(rows: &[(usize, &str)], slots: &mut [Slot]) -> Result<Weather, Fault
         ))?;
         number(value).map_err(|cause| (line, cause))
     };
-    let (latitude_deg, west_deg, zone_deg) = (stated("latitude")?, stated("longitude")?, stated("time_zone")?);
+    let latitude_deg = stated("latitude")?;
+    let west_deg = stated("longitude")?;
+    let zone_deg = stated("time_zone")?;
     if let Some((line, units)) = keyed("weather_data_file_units").filter(|(_, units)| *units != "1") {
         return Err((
             line,
@@ -220,7 +222,8 @@ fn read_wea(rows: &[(usize, &str)], slots: &mut [Slot]) -> Result<Weather, Fault
 
 /// A file with a line for each of a year's hours that ends in its occupancy, from 0 to 1. Half counts as occupied.
 pub fn read_schedule(path: &Path, hours: usize) -> Result<Vec<bool>, Error> {
-    let (text, mut occupied) = (read_text(path)?, Vec::new());
+    let text = read_text(path)?;
+    let mut occupied = Vec::new();
     for (line, row) in lines(&text).filter(|(_, row)| row.contains(char::is_alphanumeric) && !row.starts_with('#')) {
         let separators: &[char] = if row.contains([';', '\t']) { &[';', '\t'] } else { &[',', ' '] };
         let last = row

@@ -111,13 +111,18 @@ impl<'a> Shadows<'a> {
     /// The share of red, green and blue light that gets along each ray, and the last pane that it passed.
     #[inline(always)]
     fn passing<S: Simd>(&mut self, mut rays: Rays<S>, mirror: Option<&Plane>) -> (Vectors<S>, Indices<S>) {
-        let (model, simd) = (&self.optics.model, rays.near.token());
-        let (mut shares, zero) = (Vectors::splat(simd, Vector3::repeat(1.0)), Floats::splat(simd, 0.0));
-        let (mut needs_mirror, mut panes) = (Mask::splat(simd, mirror.is_some()), Indices::splat(simd, u32::MAX));
+        let model = &self.optics.model;
+        let simd = rays.near.token();
+        let mut shares = Vectors::splat(simd, Vector3::repeat(1.0));
+        let zero = Floats::splat(simd, 0.0);
+        let mut needs_mirror = Mask::splat(simd, mirror.is_some());
+        let mut panes = Indices::splat(simd, u32::MAX);
         for _ in 0..MOST_PANES {
             let hits = model.tracer.draw(&rays, &mut self.stack);
-            let (mut left, mut goes_on, sides, mut next) =
-                (hits.found(), hits.found(), hits.side(), rays.beyond(&hits));
+            let mut left = hits.found();
+            let mut goes_on = hits.found();
+            let sides = hits.side();
+            let mut next = rays.beyond(&hits);
             while let Some(first) = lanes_of(left).next() {
                 let mut same = left & sides.simd_eq(sides[first]);
                 left &= !same;
@@ -131,16 +136,17 @@ impl<'a> Shadows<'a> {
                         continue;
                     }
                     (Finish::Mirror(reflectance), Some(plane)) => {
-                        let (normal, short) =
-                            (self.optics.normal_on(sides[first]).cast(), hits.depth - rays.uncertainty(&hits));
+                        let normal = self.optics.normal_on(sides[first]).cast();
+                        let short = hits.depth - rays.uncertainty(&hits);
                         let points = rays.origin.advanced(rays.direction, short);
                         for lane in lanes_of(same & needs_mirror)
                             .filter(|&lane| lies_in(plane, &normal, &points.get(lane).cast().into()))
                         {
                             next.origin.set(lane, points.get(lane));
                             next.direction.set(lane, plane.reflect(&rays.direction.get(lane).cast()).cast());
-                            (next.near[lane], next.near_clear[lane], next.far[lane]) =
-                                (0.0, 0.0, rays.far[lane] - hits.depth[lane]);
+                            next.near[lane] = 0.0;
+                            next.near_clear[lane] = 0.0;
+                            next.far[lane] = rays.far[lane] - hits.depth[lane];
                             shares.set(lane, shares.get(lane) * *reflectance);
                             needs_mirror.set(lane, false);
                             same.set(lane, false);

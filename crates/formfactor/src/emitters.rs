@@ -144,8 +144,9 @@ impl Emitters {
 
     /// The direct illuminance at each viewpoint, from about `rays` shadow rays each.
     pub fn light(&self, shadows: &mut Shadows, viewpoints: &[Viewpoint], rays: usize, seed: u64) -> Vec<Rgb> {
-        let (mut rng, mut queue, mut lux) =
-            (fastrand::Rng::with_seed(seed), Queue::default(), vec![Rgb::BLACK; viewpoints.len()]);
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut queue = Queue::default();
+        let mut lux = vec![Rgb::BLACK; viewpoints.len()];
         for (toward, normal_lux) in &self.beams {
             shadows.beam_on(viewpoints, toward.cast(), |receiver, arrival| lux[receiver] += arrival.lux * *normal_lux);
         }
@@ -156,7 +157,8 @@ impl Emitters {
             for (receiver, viewpoint) in viewpoints.iter().enumerate() {
                 // Steps of the golden ratio make neighbours choose different emitters.
                 phase = (phase + GOLDEN).fract();
-                let (point, normal) = (viewpoint.position.cast().into(), viewpoint.normal.cast());
+                let point = viewpoint.position.cast().into();
+                let normal = viewpoint.normal.cast();
                 let (point, normal) =
                     mirror.map_or((point, normal), |plane| (plane.image_of(&point), plane.reflect(&normal)));
                 Sampler { receiver, point, normal, mirror, rng: &mut rng, queue: &mut queue }.visit(
@@ -184,9 +186,12 @@ impl Emitters {
         viewpoints: &[Viewpoint],
         mut visit: impl FnMut(usize, Vector3<f32>, Rgb),
     ) {
-        let (mut rays, mut unshaded, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
+        let mut rays = Vec::new();
+        let mut unshaded = Vec::new();
+        let mut waiting = Vec::new();
         for (number, viewpoint) in viewpoints.iter().enumerate() {
-            let (point, normal) = (Point::from(viewpoint.position.cast()), viewpoint.normal.cast());
+            let point = Point::from(viewpoint.position.cast());
+            let normal = viewpoint.normal.cast();
             let mut add = |ray: Ray, lux: Rgb| {
                 if ray.direction.dot(&viewpoint.normal) > 0.0 && !lux.is_black() {
                     rays.push(Ray { far: ray.far - CLEARANCE_M as f32, ..ray });
@@ -196,7 +201,8 @@ impl Emitters {
             self.beams.iter().for_each(|(toward, lux)| add(Ray::new(point, *toward, f64::MAX), *lux));
             waiting.extend(self.nodes.last().map(|root| (root, 1.0)));
             while let Some(((glow, kind), share)) = waiting.pop() {
-                let (ray, offset) = (Ray::between(point, glow.centre), point - glow.centre);
+                let ray = Ray::between(point, glow.centre);
+                let offset = point - glow.centre;
                 match kind {
                     Kind::Lamp(lamp) => add(ray, lamp.output * lamp.falloff(&offset) as f32),
                     Kind::Panel(panel) => {
@@ -255,8 +261,8 @@ impl Sampler<'_> {
         };
         let [first, second] = children.map(|(glow, _)| glow.bound(&self.point, &self.normal));
         if first + second > 0.0 {
-            let (first_rays, halvings) =
-                (rays * first / (first + second), halvings + u8::from(matches!(kind, Kind::Panel(_))));
+            let first_rays = rays * first / (first + second);
+            let halvings = halvings + u8::from(matches!(kind, Kind::Panel(_)));
             let shares = [(first_rays, phase), (rays - first_rays, (phase - first_rays).rem_euclid(1.0))];
             for (child, (rays, phase)) in children.into_iter().zip(shares).filter(|(_, (rays, phase))| phase < rays) {
                 self.visit(emitters, child, rays, phase, halvings);
@@ -270,7 +276,8 @@ impl Sampler<'_> {
         if outline.is_empty() || glow.axis.dot(&(self.point - glow.centre)) <= 0.0 {
             return;
         }
-        let (point, normal) = (self.point, self.normal);
+        let point = self.point;
+        let normal = self.normal;
         let kernel = |target: &Point| {
             let toward = target - point;
             (normal.dot(&toward) * glow.axis.dot(&toward)).abs() / toward.norm_squared().powi(2)
@@ -291,9 +298,11 @@ impl Sampler<'_> {
         let [shift, mut across] = [self.rng.f64(), self.rng.f64()];
         for ray in 0..rays {
             // A lattice over the fan: which triangle and where along its far edge, then how far out.
-            let (mut along_m2, mut triangle) = ((ray as f64 + shift) / rays as f64 * area_m2, 0);
+            let mut along_m2 = (ray as f64 + shift) / rays as f64 * area_m2;
+            let mut triangle = 0;
             while triangle + 3 < corners.len() && along_m2 >= fan[triangle] {
-                (along_m2, triangle) = (along_m2 - fan[triangle], triangle + 1);
+                along_m2 = along_m2 - fan[triangle];
+                triangle = triangle + 1;
             }
             across += GOLDEN - if across + GOLDEN >= 1.0 { 1.0 } else { 0.0 };
             let on_edge = corners[triangle + 1].lerp(&corners[triangle + 2], along_m2 / fan[triangle].max(1e-30));
@@ -307,11 +316,14 @@ impl Sampler<'_> {
         let nearness = glow.radius_m.powi(2) / (glow.centre - self.point).norm_squared().max(1e-12);
         let points_per_ray = ((16.0 * nearness).min(MOST_LAMP_POINTS) as usize).div_ceil(rays).max(1);
         let points = (rays * points_per_ray) as f64;
-        let ([shift, across], claim, mut sum) = ([self.rng.f64(), self.rng.f64()], self.queue.claims.len(), 0.0);
+        let [shift, across] = [self.rng.f64(), self.rng.f64()];
+        let claim = self.queue.claims.len();
+        let mut sum = 0.0;
         self.queue.claims.push(Claim { receiver: self.receiver, lux: Rgb::BLACK, weight: 0.0, passed: Rgb::BLACK });
         for ray in 0..rays {
             // The ray goes to one of its points, by the light that each gives.
-            let (mut weight, mut chosen) = (0.0, lamp.position);
+            let mut weight = 0.0;
+            let mut chosen = lamp.position;
             for number in (ray * points_per_ray..).take(points_per_ray).map(|number| number as f64) {
                 let target = lamp.point_at([(across + GOLDEN * number).fract(), (number + shift) / points]);
                 let cosine = self.normal.dot(&(target - self.point)) / (target - self.point).norm();
@@ -350,7 +362,8 @@ fn polygon_form_factor(polygon: &Convex, point: &Point, normal: &Vector) -> f64 
 impl Panel {
     fn glow(&self) -> Glow {
         let [a, b, c, d] = self.corners;
-        let (area, centre) = ((c - a).cross(&(d - b)) / 2.0, nalgebra::center(&a.lerp(&b, 0.5), &c.lerp(&d, 0.5)));
+        let area = (c - a).cross(&(d - b)) / 2.0;
+        let centre = nalgebra::center(&a.lerp(&b, 0.5), &c.lerp(&d, 0.5));
         let radius_m = self.corners.iter().map(|corner| (corner - centre).norm_squared()).fold(0.0, f64::max).sqrt();
         let axis = area.try_normalize(0.0).unwrap_or_default();
         Glow {
@@ -373,15 +386,16 @@ impl Panel {
             corners.rotate_left(1);
         }
         let [a, b, c, d] = corners;
-        let (e, f) = (a.lerp(&b, 0.5), d.lerp(&c, 0.5));
+        let e = a.lerp(&b, 0.5);
+        let f = d.lerp(&c, 0.5);
         [[a, e, f, d], [e, b, c, f]].map(|corners| Self { corners, ..*self })
     }
 }
 
 impl Glow {
     fn of_lamp(lamp: &Lamp) -> Self {
-        let (radius_m, down) =
-            (nalgebra::Vector2::from(lamp.aperture.size_m).norm() / 2.0, lamp.orientation * -Vector::z());
+        let radius_m = nalgebra::Vector2::from(lamp.aperture.size_m).norm() / 2.0;
+        let down = lamp.orientation * -Vector::z();
         let shines_up = match &lamp.distribution {
             Distribution::Uniform => true,
             Distribution::Spot { outer_cosine, .. } => *outer_cosine < 0.0,
@@ -394,7 +408,8 @@ impl Glow {
     }
 
     fn of_both(both: [Self; 2]) -> Self {
-        let (centre, axis) = (nalgebra::center(&both[0].centre, &both[1].centre), (both[0].axis + both[1].axis) / 2.0);
+        let centre = nalgebra::center(&both[0].centre, &both[1].centre);
+        let axis = (both[0].axis + both[1].axis) / 2.0;
         let most = |measure: &dyn Fn(&Self) -> f64| measure(&both[0]).max(measure(&both[1]));
         Self {
             centre,

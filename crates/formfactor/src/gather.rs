@@ -82,11 +82,16 @@ impl<'a> Gatherer<'a> {
     #[inline(always)]
     fn draw_with<S: Simd>(&mut self, simd: S, hemicube: &Hemicube) {
         self.rng = fastrand::Rng::with_seed(!hemicube.seed);
-        let (mut planner, wants_guide) = (std::mem::take(&mut self.planner), self.record.wants_guide_from(hemicube));
+        let mut planner = std::mem::take(&mut self.planner);
+        let wants_guide = self.record.wants_guide_from(hemicube);
         let zero = Floats::splat(simd, 0.0);
         let checkerboard = Floats::from_fn(simd, |lane| if (lane ^ lane >> 2) & 1 == 0 { 1.0 } else { -1.0 });
-        let (mut form_factor, mut lux, mut scatter, mut totals) = (zero, zero, zero, Totals::ZERO);
-        let (mut frame, mut waiting) = (Frame::around(hemicube.viewpoints[0].normal), Vec::new());
+        let mut form_factor = zero;
+        let mut lux = zero;
+        let mut scatter = zero;
+        let mut totals = Totals::ZERO;
+        let mut frame = Frame::around(hemicube.viewpoints[0].normal);
+        let mut waiting = Vec::new();
         for Shot { tile, viewpoint, jitter, sighted } in planner.shots(hemicube) {
             if viewpoint.normal != frame.normal {
                 frame = Frame::around(viewpoint.normal);
@@ -110,7 +115,8 @@ impl<'a> Gatherer<'a> {
             waiting.clear();
 
             let light = tally.exitance * pixels.delta_form_factors;
-            (form_factor, lux) = (form_factor + pixels.delta_form_factors, lux + light);
+            form_factor = form_factor + pixels.delta_form_factors;
+            lux = lux + light;
             totals.tiles += 1;
             totals.between_halves += (light * checkerboard).reduce_sum().powi(2);
             let off_mean = light - light.reduce_sum() / LANES as f32;
@@ -124,7 +130,8 @@ impl<'a> Gatherer<'a> {
         }
 
         self.planner = planner;
-        (totals.form_factor, totals.lux) = (form_factor.reduce_sum(), lux.reduce_sum());
+        totals.form_factor = form_factor.reduce_sum();
+        totals.lux = lux.reduce_sum();
         totals.scatter = scatter.reduce_sum();
         self.record.finish(hemicube, &mut self.row, &totals);
     }
@@ -132,9 +139,12 @@ impl<'a> Gatherer<'a> {
     /// Draws one branch, books what it sees, and queues the branches that leave panes and mirrors.
     #[inline(always)]
     fn follow<S: Simd>(&mut self, branch: &Branch<S>, tally: &mut Tally<S>, waiting: &mut Vec<Branch<S>>) {
-        let (around, rays, simd) = (self.around, &branch.rays, branch.throughput.token());
+        let around = self.around;
+        let rays = &branch.rays;
+        let simd = branch.throughput.token();
         let hits = around.optics.model.tracer.draw(rays, &mut self.stack);
-        let (found, sides) = (hits.found(), hits.side());
+        let found = hits.found();
+        let sides = hits.side();
         // Moved back along its ray, a hit is in open air, clear of every surface nearby. Any farther would bias slats.
         let standoff = rays.uncertainty(&hits).min(hits.depth * 0.5);
         let points = rays.origin.advanced(rays.direction, hits.depth - standoff);
@@ -153,7 +163,8 @@ impl<'a> Gatherer<'a> {
             columns = escaped
                 .select(branch.filters * around.optics.source_count() as u32 + sky_bins(rays.direction), columns);
         }
-        let (spots, mut shares) = (Spots { sides, points, patches, distances_m: hits.depth }, branch.throughput);
+        let spots = Spots { sides, points, patches, distances_m: hits.depth };
+        let mut shares = branch.throughput;
         if around.optics.has_diffusing_sheets {
             let behind = rays.origin.advanced(rays.direction, hits.depth + standoff);
             shares *= self.see_through_sheets(branch, Spots { points: behind, ..spots }, &on_faces, diffuse, tally);
@@ -177,7 +188,8 @@ impl<'a> Gatherer<'a> {
         on_patch: Mask<S>,
         tally: &mut Tally<S>,
     ) {
-        let (around, weights) = (self.around, shares * tally.delta_form_factors);
+        let around = self.around;
+        let weights = shares * tally.delta_form_factors;
         self.row.add(&columns.to_array(), &weights.to_array());
         let exitance = Floats::from_fn(shares.token(), |lane| around.exitance[columns[lane] as usize]);
         tally.exitance = exitance.abs().mul_add(shares, tally.exitance);
@@ -209,11 +221,13 @@ impl<'a> Gatherer<'a> {
         tally: &mut Tally<S>,
     ) -> Floats<S> {
         let sides = behind.sides;
-        let (around, mut passed) = (self.around, Floats::splat(sides.token(), 0.0));
+        let around = self.around;
+        let mut passed = Floats::splat(sides.token(), 0.0);
         for lane in lanes_of(diffuse) {
             passed[lane] = around.optics.model.material_on(sides[lane] as usize).finish.passed_share();
         }
-        let (sheets, backs) = (passed.simd_gt(0.0), sides ^ 1);
+        let sheets = passed.simd_gt(0.0);
+        let backs = sides ^ 1;
         if sheets.any_true() {
             let patches = patches_at(&around.lookup, backs, &behind.points, on_faces, sheets);
             let sheets = sheets & patches.simd_ne(NO_PATCH);
@@ -232,7 +246,9 @@ impl<'a> Gatherer<'a> {
         diffuse: Mask<S>,
         tally: &mut Tally<S>,
     ) {
-        let (optics, sides, simd) = (self.around.optics, spots.sides, diffuse.token());
+        let optics = self.around.optics;
+        let sides = spots.sides;
+        let simd = diffuse.token();
         let mut columns = Indices::splat(simd, self.around.nothing);
         for lane in lanes_of(diffuse) {
             let material = optics.model.facets[sides[lane] as usize / 2].materials[sides[lane] as usize % 2];
@@ -252,13 +268,18 @@ impl<'a> Gatherer<'a> {
         specular: Mask<S>,
         waiting: &mut Vec<Branch<S>>,
     ) {
-        let (optics, sides, zero) = (self.around.optics, hits.side(), Floats::splat(specular.token(), 0.0));
-        let (mut passed, mut mirrored, mut filters) = (zero, zero, branch.filters);
+        let optics = self.around.optics;
+        let sides = hits.side();
+        let zero = Floats::splat(specular.token(), 0.0);
+        let mut passed = zero;
+        let mut mirrored = zero;
+        let mut filters = branch.filters;
         let mut normals = Vectors { x: zero, y: zero, z: zero };
         // Most tiles meet one or two panes, so each is looked up once for all of its pixels.
         let mut left = specular;
         while let Some(first) = lanes_of(left).next() {
-            let (side, same) = (sides[first], left & sides.simd_eq(sides[first]));
+            let side = sides[first];
+            let same = left & sides.simd_eq(sides[first]);
             left &= !same;
             normals =
                 normals.advanced(Vectors::splat(zero.token(), optics.normal_on(side)), same.select(zero + 1.0, zero));

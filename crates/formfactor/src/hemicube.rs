@@ -69,7 +69,8 @@ impl Planner {
             total_weight
         }));
         self.cumulative_weights.pop();
-        let (mut rng, weights) = (fastrand::Rng::with_seed(hemicube.seed), &self.cumulative_weights);
+        let mut rng = fastrand::Rng::with_seed(hemicube.seed);
+        let weights = &self.cumulative_weights;
         let mut quantile = rng.f32();
         self.tiles.iter().map(move |&tile| {
             quantile += GOLDEN - if quantile + GOLDEN >= 1.0 { 1.0 } else { 0.0 };
@@ -107,7 +108,8 @@ pub(crate) const PATTERNS: [[Sample; LANES]; 2] = {
     let mut lane = 0;
     while lane < LANES {
         let (column, row) = (lane % 4, lane / 4);
-        let (corner, phase) = ([column as f32 / 4.0, row as f32 / 4.0], [SHEAR[row], SHEAR[column]]);
+        let corner = [column as f32 / 4.0, row as f32 / 4.0];
+        let phase = [SHEAR[row], SHEAR[column]];
         patterns[0][lane] = Sample { corner, size: [0.25; 2], phase, scramble: PRIMES[lane] as f32, cell: 0 };
         // Each cell of the top has two pixels, and each of the sides one.
         let phase = [lane as f32 * 0.4375, lane as f32 * 0.3125];
@@ -177,10 +179,12 @@ impl Tile {
             let lanes = Floats::from_fn(simd, |lane| lane as f32);
             let is_top = lanes.simd_lt(8.0);
             (a, b) = (self.along(simd, 1, 0, jitter), self.along(simd, 1, 1, jitter));
-            let (one, faces_x) = (Floats::splat(simd, 1.0), !is_top & lanes.simd_lt(12.0));
+            let one = Floats::splat(simd, 1.0);
+            let faces_x = !is_top & lanes.simd_lt(12.0);
             let x = faces_x.select(one, a) * Floats::from_fn(simd, |lane| [1.0, -1.0][lane & 1]);
             let y = is_top.select(b, faces_x.select(a, one)) * Floats::from_fn(simd, |lane| [1.0, -1.0][lane >> 1 & 1]);
-            (height, area) = (is_top.select(one, b), is_top.select(one * 0.5, one));
+            height = is_top.select(one, b);
+            area = is_top.select(one * 0.5, one);
             on_face = (Vectors::splat(simd, column(0)) * x)
                 .advanced(Vectors::splat(simd, column(1)), y)
                 .advanced(Vectors::splat(simd, column(2)), height);
@@ -196,7 +200,8 @@ impl Tile {
         }
 
         let (inverse_square, density) = form_factor_density(a, b, height);
-        let (zone_column, zone_row) = ((a * 4.0).min(3.5).floor(), (b * 4.0).min(3.5).floor());
+        let zone_column = (a * 4.0).min(3.5).floor();
+        let zone_row = (b * 4.0).min(3.5).floor();
         Pixels {
             directions: on_face * inverse_square.sqrt(),
             delta_form_factors: density * area,
@@ -310,7 +315,8 @@ impl Guide {
                 }
                 for zone in zones_of(quarter) {
                     let across = ((self.zones[zone] / share).sqrt() + 0.55).clamp(1.0, MOST_TILES_ACROSS) as u16;
-                    let ([a, b], size) = (corner_of(zone), 0.25 / f32::from(across));
+                    let [a, b] = corner_of(zone);
+                    let size = 0.25 / f32::from(across);
                     for row in 0..across {
                         let corners =
                             (0..across).map(|column| [a + size * f32::from(column), b + size * f32::from(row)]);
@@ -334,10 +340,12 @@ mod tests {
 
     #[test]
     fn delta_form_factors_sum_to_one_at_every_simd_level() {
-        let (mut tiles, frame) = (Vec::new(), Frame::around(Vector3::new(0.6, 0.0, 0.8)));
+        let mut tiles = Vec::new();
+        let frame = Frame::around(Vector3::new(0.6, 0.0, 0.8));
         Guide::even().plan(1e3, &mut tiles);
         for (_, level) in visibility::simd::levels() {
-            let (mut sum, mut mean_cosine) = (0.0, 0.0);
+            let mut sum = 0.0;
+            let mut mean_cosine = 0.0;
             fearless_simd::dispatch!(level, simd => for tile in &tiles {
                 let pixels = tile.pixels(simd, &frame, [0.125; 2]);
                 sum += pixels.delta_form_factors.reduce_sum();

@@ -112,7 +112,8 @@ impl Optics {
 
     #[inline(always)]
     pub(crate) fn filter_after(&self, side: u32, before: u32) -> u32 {
-        let (facet, side) = (side as usize / 2, side as usize % 2);
+        let facet = side as usize / 2;
+        let side = side as usize % 2;
         match self.window_class(facet) {
             Some(class) if before == 0 => class,
             Some(_) => before,
@@ -138,7 +139,8 @@ fn mirror_planes(model: &Model) -> (Vec<Plane>, usize) {
         (0..sides).filter(|&side| is_mirror(model.material_on(side))).map(|side| side / 2).collect();
     facets.dedup();
     facets.sort_by(|&a, &b| model.face_of(b).area_m2.total_cmp(&model.face_of(a).area_m2));
-    let (mut planes, mut left_out) = (Vec::<Plane>::new(), 0);
+    let mut planes = Vec::<Plane>::new();
+    let mut left_out = 0;
     for outline in facets.into_iter().map(|facet| model.outline(facet)) {
         let holds = |plane: &Plane| lies_in(plane, &outline.plane().normal, &outline.middle());
         match planes.iter().any(holds) {

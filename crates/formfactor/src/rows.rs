@@ -49,7 +49,8 @@ impl RowBuilder {
 
     #[inline(always)]
     pub fn add<const N: usize>(&mut self, columns: &[u32; N], weights: &[f32; N]) {
-        let (sums, touched) = (&mut self.sums[..], &mut self.touched[..]);
+        let sums = &mut self.sums[..];
+        let touched = &mut self.touched[..];
         for (&column, &weight) in columns.iter().zip(weights) {
             sums[column as usize] += weight;
             touched[column as usize / 64] |= 1 << (column % 64);

@@ -62,7 +62,9 @@ impl<'a> Surroundings<'a> {
         let of_patch = |patch| known(patch).unwrap_or(-unknown.max(f32::MIN_POSITIVE));
         exitance.extend((0..filters).flat_map(|_| (0..patches.count()).map(of_patch)));
         exitance.resize(nothing as usize + 1, 0.0);
-        let (lookup, patch_count, level) = (patches.lookup(), patches.count() as u32, visibility::simd::level());
+        let lookup = patches.lookup();
+        let patch_count = patches.count() as u32;
+        let level = visibility::simd::level();
         Self { optics, lookup, patch_count, widths, first_patch, nothing, exitance, level }
     }
 
@@ -84,7 +86,8 @@ impl<'a> Surroundings<'a> {
         let draw = |number: usize| {
             let waiting = idle().pop();
             let mut gatherer = waiting.unwrap_or_else(|| Box::new(self.gatherer(wants_guides)));
-            let (mut series, mut next) = (series(number), Vec::new());
+            let mut series = series(number);
+            let mut next = Vec::new();
             while self.plan(&mut series, &mut gatherer.record, &mut next) {
                 next.iter().for_each(|hemicube| gatherer.draw(hemicube));
             }

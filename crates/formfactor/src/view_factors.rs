@@ -16,7 +16,8 @@ const LIFT_M: f64 = 2e-5;
 ///
 /// A row stands for the fronts of the faces of that material, and a column for both sides.
 pub fn view_factors(optics: &Optics) -> DMatrix<f64> {
-    let (model, patches) = (&optics.model, Patches::new(&optics.model));
+    let model = &optics.model;
+    let patches = Patches::new(&optics.model);
     let count = model.materials.len();
     let surroundings = Surroundings::new(optics, &patches, &vec![0.0; optics.source_count()], |_| Some(0.0), 0.0);
     let mut factors = DMatrix::zeros(count, count);
@@ -39,8 +40,8 @@ pub fn view_factors(optics: &Optics) -> DMatrix<f64> {
             // A lattice over the area, and so over each triangle.
             let before_m2 = (number as f64 + 0.5) / HEMICUBES as f64 * area_m2;
             let index = triangles.partition_point(|triangle| triangle.0 <= before_m2);
-            let (start_m2, (end_m2, [a, b, c], normal)) =
-                (index.checked_sub(1).map_or(0.0, |before| triangles[before].0), triangles[index]);
+            let start_m2 = index.checked_sub(1).map_or(0.0, |before| triangles[before].0);
+            let (end_m2, [a, b, c], normal) = triangles[index];
             let across = (0.5 + number as f64 * (1.25_f64.sqrt() - 0.5)).fract();
             let point = a.lerp(&b.lerp(&c, across), ((before_m2 - start_m2) / (end_m2 - start_m2)).sqrt())
                 + normal.cast() * LIFT_M;

@@ -22,7 +22,8 @@ fn office() -> Scene {
 }
 
 fn kernels(criterion: &mut Criterion) {
-    let (scene, one_thread) = (office(), rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
+    let scene = office();
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let mut group = criterion.benchmark_group("office");
     group.throughput(Throughput::Elements(scene.polygons.len() as u64));
     group.bench_function("read polygons", |bencher| bencher.iter(|| one_thread.install(office)));
@@ -36,7 +37,8 @@ fn kernels(criterion: &mut Criterion) {
         normal: Vector3::z(),
         weight: 1.0,
     };
-    let (viewpoints, mut gatherer): (Vec<Viewpoint>, _) = ((0..1024).map(at).collect(), surroundings.gatherer(false));
+    let viewpoints: Vec<Viewpoint> = (0..1024).map(at).collect();
+    let mut gatherer = surroundings.gatherer(false);
     let mut draw = |tiles: f32| {
         for viewpoints in viewpoints.chunks(1).step_by(16) {
             gatherer.draw(&Hemicube { viewpoints, guide: Guide::even(), tiles, sighting_odds: 0.0, seed: 1 });
@@ -49,14 +51,16 @@ fn kernels(criterion: &mut Criterion) {
         group.bench_function(format!("pixels at {tiles} tiles a hemicube"), |bencher| bencher.iter(|| draw(tiles)));
     }
 
-    let (mut shadows, toward) = (Shadows::new(&optics), sky::direction(30.0, 200.0).cast());
+    let mut shadows = Shadows::new(&optics);
+    let toward = sky::direction(30.0, 200.0).cast();
     group.throughput(Throughput::Elements(viewpoints.len() as u64));
     group.bench_function("sun rays", |bencher| {
         bencher.iter(|| shadows.beam_on(&viewpoints, toward, |_, arrival| _ = black_box(arrival)))
     });
 
     let rows = draw(768.0).1;
-    let (colours, skies) = (vec![[1.0; 4]; rows.cols()], vec![[1.0; 48]; rows.cols()]);
+    let colours = vec![[1.0; 4]; rows.cols()];
+    let skies = vec![[1.0; 48]; rows.cols()];
     group.throughput(Throughput::Elements(rows.nnz() as u64));
     group.bench_function("entries times a colour", |bencher| bencher.iter(|| solver::multiply(&rows, &colours)));
     group.bench_function("entries times 48 skies", |bencher| bencher.iter(|| solver::multiply(&rows, &skies)));

@@ -93,14 +93,16 @@ fn standard(spec: &SkySpec) -> Result<(String, Daylight, bool)> {
         ));
     }
     // The clear-sky illuminances of the IES Recommended Practice for daylight availability.
-    let (sine, is_clear) = (to_sun.map_or(1.0, |toward| toward.z), number >= 11);
+    let sine = to_sun.map_or(1.0, |toward| toward.z);
+    let is_clear = number >= 11;
     let (sky_lux, sun_lux) = match (kind, is_clear) {
         (SkyType::None, _) => (0.0, 0.0),
         _ if sine <= 0.0 => (0.0, 0.0),
         (_, true) => (800.0 + 15_500.0 * sine.sqrt(), 127_500.0 * (-0.21 / sine).exp()),
         (_, false) => (OVERCAST_LUX, 0.0),
     };
-    let (sky_lux, sun_lux) = (spec.lux.unwrap_or(sky_lux), spec.sun_lux.unwrap_or(sun_lux));
+    let sky_lux = spec.lux.unwrap_or(sky_lux);
+    let sun_lux = spec.sun_lux.unwrap_or(sun_lux);
     Ok((
         kind.to_string(),
         Daylight { pattern, sky_lux, sun_lux, to_sun: to_sun.unwrap_or(Direction::z()), ..Daylight::NIGHT },
@@ -176,7 +178,8 @@ pub(crate) fn of_hour(weather: &Weather, hour: usize) -> Daylight {
 }
 
 fn parse_time(text: &str, default_zone: Option<FixedOffset>) -> Result<DateTime<FixedOffset>> {
-    let (text, forms) = (text.trim().replacen(' ', "T", 1), ["%FT%T%.f", "%FT%R"]);
+    let text = text.trim().replacen(' ', "T", 1);
+    let forms = ["%FT%T%.f", "%FT%R"];
     let zoned = forms.iter().find_map(|form| DateTime::parse_from_str(&text, &format!("{form}%#z")).ok());
     let local = || {
         forms

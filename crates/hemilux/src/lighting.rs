@@ -52,7 +52,8 @@ impl<'a> Answers<'a> {
 
     /// Skylight and reflected light. The first call solves for its probes, and later ones use that solution.
     fn gather(&mut self, probes: &[Probe], accuracy: Accuracy) -> Result<Vec<Rgb>> {
-        let (stage, mut lux) = (self.stage, vec![Rgb::BLACK; probes.len()]);
+        let stage = self.stage;
+        let mut lux = vec![Rgb::BLACK; probes.len()];
         let transport = match &mut self.transport {
             _ if probes.is_empty() => return Ok(lux),
             Some(transport) => transport.move_to(stage, &viewpoints(probes)).map(|()| transport)?,
@@ -69,7 +70,8 @@ impl Lighting for Answers<'_> {
     fn sun(&self, probes: &[Probe], is_soft: bool) -> Vec<Rgb> {
         let mut lux = vec![Rgb::BLACK; probes.len()];
         for sun in &self.sources.suns {
-            let (mut shadows, viewpoints) = (Shadows::new(self.stage.optics), viewpoints(probes));
+            let mut shadows = Shadows::new(self.stage.optics);
+            let viewpoints = viewpoints(probes);
             if is_soft {
                 return viewpoints.iter().map(|viewpoint| self.sources.sun_at(&mut shadows, viewpoint)).collect();
             }
@@ -96,7 +98,8 @@ impl Lighting for Answers<'_> {
     }
 
     fn glints(&self, probes: &[Probe], visit: &mut dyn FnMut(usize, Vector3<f32>, Rgb)) {
-        let (mut shadows, viewpoints) = (Shadows::new(self.stage.optics), viewpoints(probes));
+        let mut shadows = Shadows::new(self.stage.optics);
+        let viewpoints = viewpoints(probes);
         for sun in &self.sources.suns {
             shadows.beam_on(&viewpoints, sun.toward, |probe, arrival| {
                 if !arrival.is_mirrored {
@@ -108,7 +111,8 @@ impl Lighting for Answers<'_> {
     }
 
     fn sky(&self, toward: &Vector3<f32>, with_sun: bool) -> f32 {
-        let (day, toward) = (&self.daylight, toward.cast::<f64>());
+        let day = &self.daylight;
+        let toward = toward.cast::<f64>();
         if toward.z <= 0.0 {
             return self.sources.sky[sky::dome::GROUND] * std::f32::consts::FRAC_1_PI;
         }
@@ -127,8 +131,8 @@ impl Lighting for Answers<'_> {
 impl Building {
     /// The pictures of the study's views, which share one solution. Previews need none.
     pub fn render(&self) -> Result<Files> {
-        let (mut files, outputs) =
-            (Files::new(self.inputs()), Outputs { images: true, sensors: false, mesh: false, report: false });
+        let mut files = Files::new(self.inputs());
+        let outputs = Outputs { images: true, sensors: false, mesh: false, report: false };
         self.show_surfaces(
             &self.study,
             &Sky::new(&self.study.sky, self.study.model.north)?.daylight,
@@ -171,7 +175,8 @@ impl Building {
             ));
         }
 
-        let (model, mut answers) = (self.model(), Answers::new(self.stage(true), *daylight, study.quality));
+        let model = self.model();
+        let mut answers = Answers::new(self.stage(true), *daylight, study.quality);
         let needs_light = outputs.mesh
             || outputs.report
             || views.iter().any(|(_, view)| view.settings.shading != display::Shading::Preview);

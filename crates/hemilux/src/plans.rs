@@ -118,7 +118,8 @@ impl Building {
 
     /// Drawings of what was read: plans with the glass and the sensors marked, and a view from outside.
     pub fn check_files(&self) -> Result<Files> {
-        let (mut files, mut buried) = (Files::new(self.inputs()), vec![0.0; self.sensors.points.len()]);
+        let mut files = Files::new(self.inputs());
+        let mut buried = vec![0.0; self.sensors.points.len()];
         self.buried(&self.sensors).into_iter().for_each(|sensor| buried[sensor] = 1.0);
         let plans = || {
             self.draw_plans(

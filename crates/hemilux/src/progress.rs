@@ -27,7 +27,8 @@ impl Progress {
 
     /// The seconds spent in each stage so far.
     pub fn seconds(&self) -> Vec<(&'static str, f64)> {
-        let (stages, mut sums) = (self.stages(), Vec::<(&str, f64)>::new());
+        let stages = self.stages();
+        let mut sums = Vec::<(&str, f64)>::new();
         let ends = stages.iter().skip(1).map(|next| next.1).chain([Instant::now()]);
         for (&(name, start), end) in stages.iter().zip(ends) {
             match sums.iter_mut().find(|sum| sum.0 == name) {

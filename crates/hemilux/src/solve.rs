@@ -66,7 +66,9 @@ impl Part {
         count: usize,
         sensors: Option<Arc<Sensors>>,
     ) -> Result<(Self, Option<Kept>)> {
-        let (mut lux, mut squared_error, mut batches) = (vec![0.0; count], 0.0, (0, None));
+        let mut lux = vec![0.0; count];
+        let mut squared_error = 0.0;
+        let mut batches = (0, None);
         while let Some(batch) = transport.next_batch(stage)? {
             batch
                 .gathered(&transport.lit)
@@ -119,7 +121,9 @@ impl Part {
         let sun_at = |shadows: &mut Shadows, sensor| sources.sun_at(shadows, sensor);
         let sun: Vec<Rgb> = sensors.viewpoints.par_iter().map_init(|| Shadows::new(stage.optics), sun_at).collect();
         let under = |materials: &&[Material]| {
-            let (mut lit, albedo, mut lux) = (lit.clone(), network.albedo(materials), vec![0.0; sun.len()]);
+            let mut lit = lit.clone();
+            let albedo = network.albedo(materials);
+            let mut lux = vec![0.0; sun.len()];
             lit.solve(stage, network, &sources.sky, &sun_on_patches, &albedo, kept.transport.tolerance())?;
             batch.gathered(&lit).for_each(|(sensor, gathered, direct)| {
                 lux[sensor] = (gathered + sun[sensor] + direct.electric).luminance().into()
@@ -155,8 +159,10 @@ impl Building {
     }
 
     fn unsolved(self: &Arc<Self>, study: &Study) -> Result<Solution> {
-        let (sky, mut study) = (Sky::new(&study.sky, study.model.north)?, study.clone());
-        (study.model.up, study.model.units) = (self.study.model.up, self.study.model.units);
+        let sky = Sky::new(&study.sky, study.model.north)?;
+        let mut study = study.clone();
+        study.model.up = self.study.model.up;
+        study.model.units = self.study.model.units;
         if sky.daylight.global_lux() == 0.0 && self.emitters.is_empty() {
             return Err(self.darkness(false));
         }
@@ -186,8 +192,8 @@ impl Building {
                 continue;
             }
             // Each sun gets only its share of the patches, and other reflectances weigh them differently.
-            let (stage, sources) =
-                (self.stage(is_electric), skies.iter().map(|sky| Sources::new(&sky.0)).collect::<Vec<_>>());
+            let stage = self.stage(is_electric);
+            let sources = skies.iter().map(|sky| Sources::new(&sky.0)).collect::<Vec<_>>();
             let spread =
                 1.2 * (sources.iter().filter(|sources| !sources.suns.is_empty()).count().max(1) as f32).powf(0.15);
             let Accuracy { sensors, patches, is_promised } = self.study.quality.accuracy();
@@ -303,8 +309,8 @@ impl Solution {
         };
         let mut next = Self { study, sensors: Some(sensors.clone()), ..self.clone() };
         for is_electric in [false, true] {
-            let (stage, sky) =
-                (self.building.stage(is_electric), self.daylight_of(is_electric).map(|daylight| daylight.exitance()));
+            let stage = self.building.stage(is_electric);
+            let sky = self.daylight_of(is_electric).map(|daylight| daylight.exitance());
             let kept = self.parts[usize::from(is_electric)]
                 .as_ref()
                 .and_then(Part::kept)
@@ -344,8 +350,8 @@ impl Solution {
     }
 
     fn solve_part(&self, is_electric: bool) -> Result<Option<Part>> {
-        let (building, daylight) =
-            (&self.building, self.daylight_of(is_electric).filter(|_| !self.sensors().points.is_empty()));
+        let building = &self.building;
+        let daylight = self.daylight_of(is_electric).filter(|_| !self.sensors().points.is_empty());
         let solve = |daylight| {
             Part::solve(
                 building.stage(is_electric),
@@ -368,9 +374,11 @@ impl Solution {
     }
 
     pub fn summary(&self) -> Summary {
-        let (lux, factors, parts) =
-            (self.lux(), self.daylight_factor_pct(), [self.daylight_lux(), self.electric_lux()]);
-        let (has_both, standard) = (self.parts.iter().all(Option::is_some), self.study.standard);
+        let lux = self.lux();
+        let factors = self.daylight_factor_pct();
+        let parts = [self.daylight_lux(), self.electric_lux()];
+        let has_both = self.parts.iter().all(Option::is_some);
+        let standard = self.study.standard;
         let skylit = if standard == Some(Standard::Vsc) { self.building.sky_components() } else { Vec::new() };
         let figures = |zone: &crate::Zone| {
             let [daylight_lux, electric_lux] = parts.each_ref().map(|lux| has_both.then(|| Spread::of(zone.pick(lux))));
@@ -416,7 +424,9 @@ impl Solution {
     pub fn files(&self, outputs: Outputs) -> Result<Files> {
         let building = &*self.building;
         building.progress.begin("tables")?;
-        let (mut files, summary, factors) = (Files::new(building.inputs()), self.summary(), self.daylight_factor_pct());
+        let mut files = Files::new(building.inputs());
+        let summary = self.summary();
+        let factors = self.daylight_factor_pct();
         if outputs.sensors {
             let parts = [("daylight_lux", Some(self.daylight_lux())), ("electric_lux", Some(self.electric_lux()))]
                 .into_iter()

@@ -98,8 +98,8 @@ impl Summary {
     ) -> Self {
         let ((model, materials), mut warnings) =
             rayon::join(|| (building.facts(), building.materials()), || building.warnings_with(sensors));
-        let (quality, dark) =
-            (building.study.quality, rooms.iter().filter(|room| room.maximum_lux == 0.0).map(|room| &room.name));
+        let quality = building.study.quality;
+        let dark = rooms.iter().filter(|room| room.maximum_lux == 0.0).map(|room| &room.name);
         warnings.extend(
             Some(crate::building::some_of(dark))
                 .filter(|dark| !dark.is_empty())

@@ -37,7 +37,8 @@ struct Placing<'a> {
 
 impl View {
     pub fn new(building: &Building, spec: &ViewSpec, north_deg: f64, daylight: &Daylight) -> Result<Self> {
-        let (frame, rooms) = (&building.frame, &building.rooms);
+        let frame = &building.frame;
+        let rooms = &building.rooms;
         let names: Vec<Vec<&str>> = building.room_names.iter().map(|name| vec![name.as_str()]).collect();
         let wanted =
             spec.room.as_ref().map_or(Ok(vec![true; rooms.len()]), |pattern| matching(pattern, "room", &names))?;
@@ -125,7 +126,8 @@ impl Placing<'_> {
     }
 
     fn central(&self) -> Camera {
-        let (model, focus) = (self.building.model(), display::focus(self.building.model(), self.rooms()));
+        let model = self.building.model();
+        let focus = display::focus(self.building.model(), self.rooms());
         let suggested = self
             .room
             .filter(|_| self.eye.is_none() && self.forward.is_none())

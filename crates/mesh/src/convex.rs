@@ -87,9 +87,11 @@ impl Convex {
         } else if low >= -ON_PLANE_M {
             return [Self::default(), self.clone()];
         }
-        let (mut below, mut above) = (Self::default(), Self::default());
+        let mut below = Self::default();
+        let mut above = Self::default();
         for (from, to) in self.edges() {
-            let (start, end) = (plane.height(&from), plane.height(&to));
+            let start = plane.height(&from);
+            let end = plane.height(&to);
             if start <= ON_PLANE_M {
                 below.0.push(from);
             }
@@ -173,7 +175,8 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
         #[test]
         fn covered_and_uncovered_parts_make_the_whole(a in triangle(), b in triangle()) {
-            let (covered, uncovered) = (a.covered_by(&b).area_m2(), a.uncovered_by(&b));
+            let covered = a.covered_by(&b).area_m2();
+            let uncovered = a.uncovered_by(&b);
             prop_assert!((covered + uncovered.iter().map(Convex::area_m2).sum::<f64>() - a.area_m2()).abs() < 1e-5);
             prop_assert!((covered - b.covered_by(&a).area_m2()).abs() < 1e-5);
         }

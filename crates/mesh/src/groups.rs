@@ -49,11 +49,13 @@ impl Groups {
 
 /// Renumbers labels below `labels.len()` from 0, in order of appearance, and returns how many there are.
 pub fn compact(labels: &mut [u32]) -> usize {
-    let (mut numbers, mut count) = (vec![u32::MAX; labels.len()], 0);
+    let mut numbers = vec![u32::MAX; labels.len()];
+    let mut count = 0;
     for label in labels {
         let number = &mut numbers[*label as usize];
         if *number == u32::MAX {
-            (*number, count) = (count, count + 1);
+            *number = count;
+            count = count + 1;
         }
         *label = *number;
     }

@@ -125,7 +125,8 @@ impl Model {
     pub fn is_buried(&self, point: &Point) -> bool {
         const CRAMPED_M: f32 = 1.2;
         let around = (0..LANES).map(|k| {
-            let (z, turn) = (1.0 - 2.0 * k as f64 / (LANES - 1) as f64, 2.399_963 * k as f64);
+            let z = 1.0 - 2.0 * k as f64 / (LANES - 1) as f64;
+            let turn = 2.399_963 * k as f64;
             let out = (1.0 - z * z).sqrt();
             Ray::new(*point, Vector::new(out * turn.cos(), out * turn.sin(), z), f64::MAX)
         });

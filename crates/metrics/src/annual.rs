@@ -32,13 +32,17 @@ impl AnnualFigures {
     /// the `occupied_hours` are dark.
     pub fn of(lux: &[f32], sun_lux: &[f32], occupied: &[bool], occupied_hours: usize, thresholds: &Thresholds) -> Self {
         let Thresholds { autonomy_lux, useful_lux: [low, high], sun_lux: sunny } = *thresholds;
-        let (mut sum, mut credit, mut counts) = (0.0, 0.0, [0_u32; 4]);
+        let mut sum = 0.0;
+        let mut credit = 0.0;
+        let mut counts = [0_u32; 4];
         for ((&lux, &sun), _) in lux.iter().zip(sun_lux).zip(occupied).filter(|hour| *hour.1) {
-            (sum, credit) = (sum + f64::from(lux), credit + f64::from(lux.min(autonomy_lux)));
+            sum = sum + f64::from(lux);
+            credit = credit + f64::from(lux.min(autonomy_lux));
             let passes = [lux >= autonomy_lux, lux >= low, lux > high, sun >= sunny];
             counts = std::array::from_fn(|k| counts[k] + u32::from(passes[k]));
         }
-        let (hours, [autonomous, enough, too_much, sun_hours]) = (occupied_hours.max(1) as f64, counts.map(f64::from));
+        let hours = occupied_hours.max(1) as f64;
+        let [autonomous, enough, too_much, sun_hours] = counts.map(f64::from);
         Self {
             mean_lux: sum / hours,
             da_pct: 100.0 * autonomous / hours,
@@ -71,7 +75,8 @@ mod tests {
 
     #[test]
     fn a_day_by_hand_keeps_its_dark_hours_in_the_denominator() {
-        let (lux, sun) = ([75.0, 100.0, 300.0, 3000.0, 3025.0, 9999.0], [0.0, 0.0, 0.0, 999.0, 1000.0, 9000.0]);
+        let lux = [75.0, 100.0, 300.0, 3000.0, 3025.0, 9999.0];
+        let sun = [0.0, 0.0, 0.0, 999.0, 1000.0, 9000.0];
         let figures = AnnualFigures::of(&lux, &sun, &[true, true, true, true, true, false], 10, &Thresholds::default());
         let expected = AnnualFigures {
             mean_lux: 650.0,

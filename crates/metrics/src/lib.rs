@@ -29,7 +29,8 @@ impl Spread {
         let [minimum, .., maximum] = values[..] else {
             return values.first().map_or(Self::default(), |&only| Self::of([only; 2]));
         };
-        let (mean, count) = (values.iter().sum::<f64>() / values.len() as f64, values.len());
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        let count = values.len();
         let median = (values[(count - 1) / 2] + values[count / 2]) / 2.0;
         Self { mean, median, minimum, maximum, uniformity: if mean > 0.0 { minimum / mean } else { 0.0 } }
     }

@@ -176,13 +176,15 @@ pub const LM83_SUNLIT_SHARE: f64 = 0.02;
 ///
 /// `sunlit[group]` counts the sensors that the sun reaches through that group. The worst are closed first.
 pub fn lm83_closed_groups(sunlit: &[u32], sensors: usize) -> u32 {
-    let (mut closed, mut left) = (0, sunlit.iter().sum::<u32>());
+    let mut closed = 0;
+    let mut left = sunlit.iter().sum::<u32>();
     while f64::from(left) > LM83_SUNLIT_SHARE * sensors as f64 {
         let Some(worst) = (0..sunlit.len()).filter(|group| closed >> group & 1 == 0).max_by_key(|&group| sunlit[group])
         else {
             break;
         };
-        (closed, left) = (closed | 1 << worst, left - sunlit[worst]);
+        closed = closed | 1 << worst;
+        left = left - sunlit[worst];
     }
     closed
 }
@@ -226,7 +228,8 @@ pub fn breeam(factors_pct: &[f64]) -> Verdict {
     let mut best = factors_pct.to_vec();
     best.sort_by(|a, b| b.total_cmp(a));
     best.truncate((4 * best.len()).div_ceil(5));
-    let (area, whole) = (Spread::of(best), Spread::of(factors_pct.iter().copied()));
+    let area = Spread::of(best);
+    let whole = Spread::of(factors_pct.iter().copied());
     let figures = vec![
         Figure::at_least("mean daylight factor", whole.mean, 2.0, "%"),
         Figure::at_least("uniformity over the best 80 % of the plane", area.uniformity, 0.3, ""),

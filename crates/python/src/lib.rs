@@ -72,7 +72,8 @@ struct Building(Arc<hemilux::Building>);
 impl Building {
     #[staticmethod]
     fn load(py: Python, inputs: Vec<PathBuf>, settings: &str) -> PyResult<Self> {
-        let (study, progress) = (study(&inputs, settings)?, Arc::new(Progress::default()));
+        let study = study(&inputs, settings)?;
+        let progress = Arc::new(Progress::default());
         watched(py, &progress, || hemilux::Building::load_watched(&study, progress.clone())).map(Self)
     }
 
@@ -84,7 +85,9 @@ impl Building {
         names: Vec<String>,
         settings: &str,
     ) -> PyResult<Self> {
-        let (study, progress, faces) = (study(&[], settings)?, Arc::new(Progress::default()), faces.as_array());
+        let study = study(&[], settings)?;
+        let progress = Arc::new(Progress::default());
+        let faces = faces.as_array();
         let import = hemilux::formats::Import::from_arrays(
             &rows(&vertices)?,
             faces.rows().into_iter().map(|face| face.to_vec()),

@@ -38,7 +38,9 @@ impl Pane {
     pub fn at(&self, cosine: f32) -> [f32; 2] {
         let position = cosine.abs() * Self::STEPS as f32;
         let step = (position as usize).min(Self::STEPS);
-        let (low, high, share) = (self.curve[step], self.curve[step + 1], position - step as f32);
+        let low = self.curve[step];
+        let high = self.curve[step + 1];
+        let share = position - step as f32;
         [low[0] + (high[0] - low[0]) * share, low[1] + (high[1] - low[1]) * share]
     }
 

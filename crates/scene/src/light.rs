@@ -103,7 +103,8 @@ impl Lamp {
 
     /// The illuminance, per unit of `output`, on a surface that faces a point of the lamp from `offset` away.
     pub fn falloff(&self, offset: &Vector) -> f64 {
-        let (distance, [constant, linear, quadratic]) = (offset.norm().max(1e-3), self.attenuation);
+        let distance = offset.norm().max(1e-3);
+        let [constant, linear, quadratic] = self.attenuation;
         let intensity = self.distribution.toward(&self.orientation.inverse_transform_vector(&(offset / distance)));
         intensity / (constant + distance * (linear + distance * quadratic))
     }

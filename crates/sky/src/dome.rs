@@ -48,7 +48,8 @@ impl Ring {
 
 pub const RING_TABLE: [Ring; RINGS] = {
     let mut rings = [Ring { first_bin: 0, sectors: 0, lead: 2 }; RINGS];
-    let (mut ring, mut first_bin) = (0, 1);
+    let mut ring = 0;
+    let mut first_bin = 1;
     while ring < RINGS {
         rings[ring].first_bin = first_bin;
         rings[ring].sectors = if ring < 28 { 4 * BAND_PATCHES[ring / 4] } else { CAP_SECTORS } as u32;
@@ -69,7 +70,9 @@ pub fn bin_toward(toward: &Direction) -> usize {
 
 fn cell([low, high]: [f64; 2], [west, east]: [f64; 2]) -> Cell {
     let at = |up: f64, round: f64| direction(low + (high - low) * up, west + (east - west) * round);
-    let (sin_low, sin_high, turns) = (low.to_radians().sin(), high.to_radians().sin(), (east - west) / 360.0);
+    let sin_low = low.to_radians().sin();
+    let sin_high = high.to_radians().sin();
+    let turns = (east - west) / 360.0;
     Cell {
         centre: at(0.5, 0.5),
         samples: vec![at(0.25, 0.25), at(0.75, 0.75), at(0.25, 0.75), at(0.75, 0.25)],
@@ -85,7 +88,8 @@ fn ground() -> Cell {
 /// The cells that join this many rings, and as many sectors, of bins.
 fn joined(across: u32) -> Vec<Cell> {
     let ring_cells = |(index, ring): (usize, Ring)| {
-        let (low, step) = (3.0 * index as f64, 360.0 / f64::from(ring.sectors));
+        let low = 3.0 * index as f64;
+        let step = 360.0 / f64::from(ring.sectors);
         let west = move |sector: u32| (f64::from(across * sector) - f64::from(ring.lead)) * step;
         (0..ring.sectors / across)
             .map(move |sector| cell([low, low + 3.0 * f64::from(across)], [west(sector), west(sector + 1)]))
@@ -118,7 +122,8 @@ pub fn quarter_of_bins() -> Vec<usize> {
 pub fn patches() -> &'static [Cell] {
     static CELLS: LazyLock<Vec<Cell>> = LazyLock::new(|| {
         let band_cells = |(band, count): (usize, usize)| {
-            let (low, step) = (12.0 * band as f64, 360.0 / count as f64);
+            let low = 12.0 * band as f64;
+            let step = 360.0 / count as f64;
             let west = move |patch: usize| (patch as f64 - 0.5) * step;
             (0..count).map(move |patch| cell([low, (low + 12.0).min(90.0)], [west(patch), west(patch + 1)]))
         };

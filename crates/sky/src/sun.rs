@@ -10,7 +10,8 @@ const DELTA_T_S: f64 = 69.0;
 
 /// The direction at this altitude and this azimuth, clockwise from north.
 pub fn direction(altitude_deg: f64, azimuth_deg: f64) -> Direction {
-    let ((up, out), (east, north)) = (altitude_deg.to_radians().sin_cos(), azimuth_deg.to_radians().sin_cos());
+    let (up, out) = altitude_deg.to_radians().sin_cos();
+    let (east, north) = azimuth_deg.to_radians().sin_cos();
     Direction::new(out * east, out * north, up)
 }
 

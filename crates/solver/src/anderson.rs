@@ -63,7 +63,8 @@ impl<const K: usize> Accelerator<K> {
         // A little more on the diagonal keeps nearly parallel changes from amplifying rounding.
         gram.set_diagonal(&(gram.diagonal() * (1.0 + 1e-6)));
         let Some(shares) = gram.cholesky().map(|gram| gram.solve(&DVector::repeat(count, 1.0))) else { return };
-        let (newest, total) = (self.sweeps[0].end.as_flattened(), shares.sum());
+        let newest = self.sweeps[0].end.as_flattened();
+        let total = shares.sum();
         for (sweep, share) in self.sweeps.iter().zip(&shares).skip(1) {
             let steps = sweep.end.as_flattened().iter().zip(newest).map(|(older, newest)| older - newest);
             values

@@ -10,7 +10,8 @@ const MOST_PASSES: usize = 60;
 pub fn importance(blocks: &[Block], albedo: &[f32], measured: &[(&Matrix, f32)]) -> Vec<f32> {
     let count = albedo.len();
     let columns = measured.first().map_or(count, |(rows, _)| rows.cols());
-    let (mut total, mut unshot) = (vec![0.0; count], vec![0.0; columns]);
+    let mut total = vec![0.0; count];
+    let mut unshot = vec![0.0; columns];
     let shoot = |unshot: &mut [f32], row: sprs::CsVecViewI<f32, u32>, weight: f32| {
         row.indices()
             .iter()
@@ -27,7 +28,8 @@ pub fn importance(blocks: &[Block], albedo: &[f32], measured: &[(&Matrix, f32)])
             for (row, &patch) in block.form_factors.outer_iterator().zip(block.patches) {
                 let arrived: f32 = unshot[patch as usize..].iter_mut().step_by(count).map(std::mem::take).sum();
                 let reflected = albedo[patch as usize] * arrived;
-                (total[patch as usize], shot) = (total[patch as usize] + reflected, shot + reflected);
+                total[patch as usize] = total[patch as usize] + reflected;
+                shot = shot + reflected;
                 shoot(&mut unshot, row, reflected);
             }
         }

@@ -111,7 +111,8 @@ mod tests {
 
     /// Rows that sum to `total` and reach only their neighbours, so that light spreads slowly.
     fn corridor(total: f32) -> Matrix {
-        let (mut rng, mut entries) = (fastrand::Rng::with_seed(3), sprs::TriMatI::<f32, u32>::new((PATCHES, PATCHES)));
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut entries = sprs::TriMatI::<f32, u32>::new((PATCHES, PATCHES));
         for row in 0..PATCHES {
             let weights: [f32; 7] = std::array::from_fn(|_| rng.f32());
             for (step, weight) in weights.iter().enumerate() {
@@ -142,7 +143,8 @@ mod tests {
 
     #[test]
     fn the_iteration_agrees_with_a_dense_solve_up_to_reflectance_0_95() {
-        let (form_factors, albedo) = (corridor(1.0), [0.5, 0.95]);
+        let form_factors = corridor(1.0);
+        let albedo = [0.5, 0.95];
         let direct: Vec<[f32; 2]> = (0..PATCHES).map(|patch| [if patch % 40 == 0 { 1000.0 } else { 0.1 }; 2]).collect();
         let lux = solve(&form_factors, albedo, &direct).unwrap();
         for lane in 0..2 {
@@ -163,7 +165,8 @@ mod tests {
 
     #[test]
     fn the_product_is_that_of_sprs() {
-        let (matrix, values) = (corridor(1.0), (0..PATCHES).map(|k| [k as f32]).collect::<Vec<_>>());
+        let matrix = corridor(1.0);
+        let values = (0..PATCHES).map(|k| [k as f32]).collect::<Vec<_>>();
         let mut expected = vec![0.0; PATCHES];
         sprs::prod::mul_acc_mat_vec_csr(matrix.view(), values.as_flattened(), &mut expected[..]);
         assert_relative_eq!(multiply(&matrix, &values).as_flattened(), &expected[..], max_relative = 1e-6);

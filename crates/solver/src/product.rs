@@ -18,8 +18,8 @@ pub fn multiply<const K: usize>(matrix: &Matrix, values: &[[f32; K]]) -> Vec<[f3
 fn dot<S: Simd, const K: usize>(simd: S, columns: &[u32], weights: &[f32], values: &[[f32; K]]) -> [f32; K] {
     // Sums that do not wait for each other hide the adder's latency.
     let mut sums = [[0.0; K]; 4];
-    let ((column_fours, last_columns), (weight_fours, last_weights)) =
-        (columns.as_chunks::<4>(), weights.as_chunks::<4>());
+    let (column_fours, last_columns) = columns.as_chunks::<4>();
+    let (weight_fours, last_weights) = weights.as_chunks::<4>();
     for (columns, weights) in column_fours.iter().zip(weight_fours) {
         for k in 0..4 {
             add_scaled(simd, &mut sums[if K > 16 { k % 2 } else { k }], &values[columns[k] as usize], weights[k]);

@@ -130,7 +130,8 @@ fn cheapest_leaves(binary: &Bvh2) -> Vec<bool> {
         count_and_cost[index].1 = area;
         if !node.is_leaf() {
             let [left, right] = [0, 1].map(|side| count_and_cost[node.first_index as usize + side]);
-            let (count, apart) = (left.0 + right.0, NODE_COST * area + left.1 + right.1);
+            let count = left.0 + right.0;
+            let apart = NODE_COST * area + left.1 + right.1;
             is_leaf[index] = count <= MOST_PER_LEAF && count as f32 * area <= apart;
             count_and_cost[index] = (count, if is_leaf[index] { count as f32 * area } else { apart });
         }
@@ -140,7 +141,8 @@ fn cheapest_leaves(binary: &Bvh2) -> Vec<bool> {
 
 /// Opens the largest subtree again and again, until a wide node is full.
 fn widest_children(binary: &Bvh2, is_leaf: &[bool], source: usize) -> ([usize; WIDTH], usize) {
-    let (mut children, mut count) = ([source; WIDTH], 1);
+    let mut children = [source; WIDTH];
+    let mut count = 1;
     while count < WIDTH {
         let area = |place: &usize| binary.nodes[children[*place]].aabb().half_area();
         let inner = (0..count).filter(|&place| !is_leaf[children[place]]);

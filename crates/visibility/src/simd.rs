@@ -32,7 +32,8 @@ pub fn levels() -> Vec<(&'static str, Level)> {
 /// The level in use and its name: the one that `HEMILUX_SIMD` names if the processor has it, else the widest.
 pub fn chosen() -> (&'static str, Level) {
     static CHOSEN: LazyLock<(&str, Level)> = LazyLock::new(|| {
-        let (levels, wanted) = (levels(), std::env::var("HEMILUX_SIMD").unwrap_or_default());
+        let levels = levels();
+        let wanted = std::env::var("HEMILUX_SIMD").unwrap_or_default();
         *levels.iter().find(|(name, _)| *name == wanted).unwrap_or(&levels[0])
     });
     *CHOSEN
@@ -94,7 +95,9 @@ impl<S: Simd> Vectors<S> {
 
     #[inline(always)]
     pub fn set(&mut self, lane: usize, v: Vector3<f32>) {
-        (self.x[lane], self.y[lane], self.z[lane]) = (v.x, v.y, v.z);
+        self.x[lane] = v.x;
+        self.y[lane] = v.y;
+        self.z[lane] = v.z;
     }
 
     #[inline(always)]

@@ -172,9 +172,12 @@ impl Tracer {
             for place in 0..WIDTH {
                 let child = order >> (2 * place) & 3;
                 let [x0, y0, z0, x1, y1, z1] = node.boxes[child];
-                let (x0, x1) = (inverse.x.mul_sub(x0, start.x), inverse.x.mul_sub(x1, start.x));
-                let (y0, y1) = (inverse.y.mul_sub(y0, start.y), inverse.y.mul_sub(y1, start.y));
-                let (z0, z1) = (inverse.z.mul_sub(z0, start.z), inverse.z.mul_sub(z1, start.z));
+                let x0 = inverse.x.mul_sub(x0, start.x);
+                let x1 = inverse.x.mul_sub(x1, start.x);
+                let y0 = inverse.y.mul_sub(y0, start.y);
+                let y1 = inverse.y.mul_sub(y1, start.y);
+                let z0 = inverse.z.mul_sub(z0, start.z);
+                let z1 = inverse.z.mul_sub(z1, start.z);
                 let entry = x0.min(x1).max(y0.min(y1)).max(z0.min(z1).max(near));
                 let exit = x0.max(x1).min(y0.max(y1)).min(z0.max(z1).min(hits.depth));
                 let crosses = entry.simd_le(exit);
@@ -194,12 +197,14 @@ impl Tracer {
 
     /// The nearest facet along each ray. Neighbouring rays share tiles, so it pays to keep them alike.
     pub fn cast(&self, rays: &[Ray]) -> Vec<Option<Hit>> {
-        let (mut found, mut stack) = (Vec::with_capacity(rays.len()), self.stack());
+        let mut found = Vec::with_capacity(rays.len());
+        let mut stack = self.stack();
         dispatch!(level(), simd => {
             for tile in rays.chunks(LANES) {
                 let hits = self.draw(&Rays::gather(simd, tile), &mut stack);
                 found.extend((0..tile.len()).map(|lane| {
-                    let (facet, cosine) = (hits.facet[lane] as usize, hits.cosine[lane]);
+                    let facet = hits.facet[lane] as usize;
+                    let cosine = hits.cosine[lane];
                     (cosine != 0.0).then_some(Hit { facet, distance: hits.depth[lane], on_back: cosine > 0.0 })
                 }));
             }
@@ -225,7 +230,8 @@ impl<S: Simd> Rays<S> {
 
     #[inline(always)]
     pub fn new(origin: Vectors<S>, direction: Vectors<S>) -> Self {
-        let (near, far) = (Floats::splat(origin.x.token(), 0.0), Floats::splat(origin.x.token(), Tables::ENDLESS));
+        let near = Floats::splat(origin.x.token(), 0.0);
+        let far = Floats::splat(origin.x.token(), Tables::ENDLESS);
         Self { origin, direction, near, near_clear: near, far }
     }
 
@@ -279,7 +285,8 @@ fn growth_m(corners: &[Point3<f64>; 4]) -> f64 {
 fn from_squarest_corner(corners: [Point3<f64>; 4]) -> [Point3<f64>; 4] {
     let count = if corners[2] == corners[3] { 3 } else { 4 };
     let sine_squared = |k: usize| {
-        let (ahead, behind) = (corners[(k + 1) % count] - corners[k], corners[(k + count - 1) % count] - corners[k]);
+        let ahead = corners[(k + 1) % count] - corners[k];
+        let behind = corners[(k + count - 1) % count] - corners[k];
         ahead.cross(&behind).norm_squared() / (ahead.norm_squared() * behind.norm_squared() + 1e-60)
     };
     let first = (0..count).map(|k| (sine_squared(k), k)).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1);
@@ -299,8 +306,8 @@ impl Facet {
         let (u, v) = (inside(d, a), inside(a, b));
         let spread = u.0.cross(&v.0).dot(&normal);
         let far_edge = |(inward, offset): (Vector3<f64>, f64)| {
-            let (along_u, along_v) =
-                (inward.cross(&v.0).dot(&normal) / spread, u.0.cross(&inward).dot(&normal) / spread);
+            let along_u = inward.cross(&v.0).dot(&normal) / spread;
+            let along_v = u.0.cross(&inward).dot(&normal) / spread;
             let at_corner = offset - along_u * u.1 - along_v * v.1;
             [(-along_u / at_corner) as f32, (-along_v / at_corner) as f32]
         };
@@ -317,7 +324,8 @@ impl Facet {
 
     #[inline(always)]
     fn rasterise<S: Simd>(&self, number: u32, rays: &Rays<S>, near: Floats<S>, hits: &mut Hits<S>) {
-        let ([nx, ny, nz, _], direction) = (self.plane, rays.direction);
+        let [nx, ny, nz, _] = self.plane;
+        let direction = rays.direction;
         let cosine = direction.x.mul_add(nx, direction.y.mul_add(ny, direction.z * nz));
         let depth = -rays.origin.affine(self.plane) / cosine;
         let point = rays.origin.advanced(direction, depth);
@@ -349,7 +357,8 @@ mod tests {
                 .map(|corner| centre + turn * Vector3::from(corner).component_mul(&Vector3::new(4.0, 2.0, 1.0)));
             let tracer = Tracer::new(4, |face| [0, 1, 2, 2].map(|k| corners[(face + k) % 4]));
             let at_edge = |_| {
-                let (from, step) = (rng.usize(0..4), rng.usize(1..4));
+                let from = rng.usize(0..4);
+                let step = rng.usize(1..4);
                 let target = corners[from].lerp(&corners[(from + step) % 4], (1.2 * rng.f64()).min(1.0));
                 Ray { far: f32::MAX, ..Ray::between(centre + random_point(&mut rng, 0.2).coords, target) }
             };
@@ -363,7 +372,9 @@ mod tests {
         // Enough for the few large ones to get a tree of their own.
         let mut trapezium = |number: usize| {
             let size = if number.is_multiple_of(200) { 15.0 } else { 0.5 };
-            let (a, u, v) = (random_point(&mut rng, 5.0), random_point(&mut rng, size), random_point(&mut rng, size));
+            let a = random_point(&mut rng, 5.0);
+            let u = random_point(&mut rng, size);
+            let v = random_point(&mut rng, size);
             [a, a + u.coords, a + 0.6 * u.coords + v.coords, a + v.coords]
         };
         let quads: Vec<_> = (0..2200).map(&mut trapezium).collect();

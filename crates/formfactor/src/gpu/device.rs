@@ -64,14 +64,16 @@ impl Gpu {
             pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| failure(&name, error))?;
 
         let fault = Arc::new(OnceLock::new());
-        let (adapter, noted) = (name.clone(), fault.clone());
+        let adapter = name.clone();
+        let noted = fault.clone();
         device.on_uncaptured_error(Arc::new(move |error| {
             noted.get_or_init(|| match error {
                 wgpu::Error::OutOfMemory { .. } => GpuError::Memory { adapter: adapter.clone() },
                 error => failure(&adapter, error),
             });
         }));
-        let (adapter, noted) = (name.clone(), fault.clone());
+        let adapter = name.clone();
+        let noted = fault.clone();
         device.set_device_lost_callback(move |_, cause| {
             noted.get_or_init(|| failure(&adapter, format!("{LOST}. {cause}").trim_end()));
         });
@@ -109,7 +111,8 @@ impl Gpu {
 
     /// A buffer of `count` items that are all zero. It has at least one, as a kernel's array must.
     pub fn zeroed<T: Pod>(&self, count: usize) -> Result<Buffer> {
-        let (size, limits) = ((count.max(1) * size_of::<T>()) as u64, self.device.limits());
+        let size = (count.max(1) * size_of::<T>()) as u64;
+        let limits = self.device.limits();
         if size > limits.max_buffer_size.min(limits.max_storage_buffer_binding_size) {
             return Err(GpuError::Memory { adapter: self.name.clone() });
         }

@@ -20,7 +20,9 @@ pub(crate) fn draw<'h, S: Series<'h>, E: From<GpuError> + Send>(
     advance: impl Fn(usize) -> std::result::Result<(), E> + Sync,
 ) -> std::result::Result<Vec<Gathered>, E> {
     let launcher = Launcher::new(model, around)?;
-    let (numbers, mut tiles, mut first) = ((0..count).collect::<Vec<_>>(), 0.0, Vec::new());
+    let numbers = (0..count).collect::<Vec<_>>();
+    let mut tiles = 0.0;
+    let mut first = Vec::new();
     let fills_launch = |&number: &usize| {
         around.plan(&mut series(number), &mut Record::default(), &mut first);
         let own: f32 = first.iter().map(|hemicube| hemicube.tiles.max(1.0)).sum();
@@ -39,7 +41,9 @@ pub(crate) fn draw<'h, S: Series<'h>, E: From<GpuError> + Send>(
             row: RowBuilder::new(around.widths),
             totals: Totals::ZERO,
         };
-        let (mut open, mut next, mut planner) = ((0..job.len()).collect::<Vec<_>>(), Vec::new(), Planner::default());
+        let mut open = (0..job.len()).collect::<Vec<_>>();
+        let mut next = Vec::new();
+        let mut planner = Planner::default();
         while !open.is_empty() {
             for member in std::mem::take(&mut open) {
                 if around.plan(&mut series[member], &mut queue.records[member], &mut next) {
@@ -80,10 +84,12 @@ struct Queue<'a, 'h> {
 
 impl<'h> Queue<'_, 'h> {
     fn add(&mut self, record: usize, hemicube: &Hemicube<'h>, planner: &mut Planner) -> Result<()> {
-        let (mut shots, wants_guide) = (planner.shots(hemicube), self.records[record].wants_guide_from(hemicube));
+        let mut shots = planner.shots(hemicube);
+        let wants_guide = self.records[record].wants_guide_from(hemicube);
         let mut rng = fastrand::Rng::with_seed(!hemicube.seed);
         while shots.len() > 0 {
-            let (first, count) = (self.tiles.len(), shots.len().min(MOST_TILES - self.tiles.len()));
+            let first = self.tiles.len();
+            let count = shots.len().min(MOST_TILES - self.tiles.len());
             self.tiles.extend(shots.by_ref().take(count).map(|Shot { tile, viewpoint, jitter, sighted }| {
                 let [u, v, normal] = Frame::around(viewpoint.normal).axes.into();
                 Tile {
@@ -122,7 +128,8 @@ impl<'h> Queue<'_, 'h> {
         }
         let Drawn { tallies, entries, sightings } = self.launcher.launch(&self.tiles)?;
         self.tiles.clear();
-        let (mut sightings, totals) = (sightings.into_iter().peekable(), &mut self.totals);
+        let mut sightings = sightings.into_iter().peekable();
+        let totals = &mut self.totals;
         for Piece { record, hemicube, tiles, is_last } in self.pieces.drain(..) {
             let record = &mut self.records[record];
             while let Some(seen) = sightings.next_if(|seen| seen.tile() < tiles.end) {
@@ -130,7 +137,8 @@ impl<'h> Queue<'_, 'h> {
                     true => (&mut record.discoveries, 1.0),
                     false => (&mut record.sightings, hemicube.sighting_factor()),
                 };
-                let (position, normal) = (seen.position.into(), self.around.optics.normal_on(seen.side));
+                let position = seen.position.into();
+                let normal = self.around.optics.normal_on(seen.side);
                 let viewpoint = Viewpoint { position, normal, weight: factor * seen.weight };
                 list.push(Sighting { viewpoint, patch: seen.patch, distance_m: seen.distance_m });
             }

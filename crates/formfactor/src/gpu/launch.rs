@@ -105,7 +105,8 @@ pub(super) struct Launcher<'a> {
 impl<'a> Launcher<'a> {
     pub fn new(model: &'a OnGpu, around: &Surroundings) -> Result<Self> {
         model.check()?;
-        let (gpu, lookup) = (&model.gpu, &around.lookup);
+        let gpu = &model.gpu;
+        let lookup = &around.lookup;
         let patches = [
             gpu.upload(lookup.root_of_side)?,
             gpu.upload(lookup.grids)?,
@@ -119,15 +120,19 @@ impl<'a> Launcher<'a> {
 
     /// A launch that finds its buffers too small is repeated with larger ones, and gives the same results.
     pub fn launch(&self, tiles: &[Tile]) -> Result<Drawn> {
-        let (gpu, pixel_count) = (&self.model.gpu, tiles.len() * LANES);
+        let gpu = &self.model.gpu;
+        let pixel_count = tiles.len() * LANES;
         let _turn = gpu.turn();
-        let (on_device, pixels) = (gpu.upload(tiles)?, gpu.zeroed::<[u32; 3]>(pixel_count)?);
+        let on_device = gpu.upload(tiles)?;
+        let pixels = gpu.zeroed::<[u32; 3]>(pixel_count)?;
         let mut most_sightings = pixel_count;
         loop {
-            let ([sources, patches, first_patch], slots) = (self.layout, self.slots_per_tile.load(Relaxed));
+            let [sources, patches, first_patch] = self.layout;
+            let slots = self.slots_per_tile.load(Relaxed);
             let settings = gpu.uniform(&[sources, patches, first_patch, slots as u32])?;
             let rows = gpu.zeroed::<Entry>(size_of::<Counts>() / size_of::<Entry>() + tiles.len() * slots)?;
-            let (sightings, tallies) = (gpu.zeroed::<Sighting>(most_sightings)?, gpu.zeroed::<Tally>(tiles.len())?);
+            let sightings = gpu.zeroed::<Sighting>(most_sightings)?;
+            let tallies = gpu.zeroed::<Tally>(tiles.len())?;
             let entries = gpu.zeroed::<Entry>(tiles.len() * (slots + LANES))?;
             let shared = [&settings, &on_device, &pixels, &rows];
             let around = [&[&self.model.tables][..], &self.patches.each_ref(), &[&sightings]].concat();
@@ -140,8 +145,8 @@ impl<'a> Launcher<'a> {
             }
             if counts.is_full == 0 && counts.sightings as usize <= most_sightings {
                 let mut sightings: Vec<Sighting> = gpu.download(&sightings, counts.sightings as usize)?;
-                let (tallies, entries) =
-                    (gpu.download(&tallies, tiles.len())?, gpu.download(&entries, counts.entries as usize)?);
+                let tallies = gpu.download(&tallies, tiles.len())?;
+                let entries = gpu.download(&entries, counts.entries as usize)?;
                 drop(_turn);
                 sightings.sort_unstable_by_key(|sighting| sighting.order);
                 return Ok(Drawn { tallies, entries, sightings });

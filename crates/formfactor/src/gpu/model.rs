@@ -85,7 +85,8 @@ impl OnGpu {
     }
 
     pub(super) fn on(gpu: Arc<Gpu>, optics: &Optics) -> Result<Self> {
-        let (model, bvh) = (&optics.model, optics.model.tracer.tables());
+        let model = &optics.model;
+        let bvh = optics.model.tracer.tables();
         let label = |(&facet, &is_clear): (&u32, &bool)| Label {
             facet: facet | if is_clear { CLEAR } else { 0 },
             materials: model.facets[facet as usize].materials,

@@ -45,10 +45,12 @@ impl OnGpu {
     fn shade(&self, rays: &[Ray], mirror: Option<&Plane>) -> Result<Vec<Answer>> {
         let query =
             |ray: &Ray| Query { origin: ray.origin.into(), far: ray.far, direction: ray.direction.into(), padding: 0 };
-        let (gpu, queries) = (&self.gpu, rays.iter().map(query).collect::<Vec<_>>());
+        let gpu = &self.gpu;
+        let queries = rays.iter().map(query).collect::<Vec<_>>();
         let _turn = gpu.turn();
         let mirror = gpu.uniform(&mirror.map_or([0.0; 4], Plane::packed))?;
-        let (queries, answers) = (gpu.upload(&queries)?, gpu.zeroed::<Answer>(rays.len())?);
+        let queries = gpu.upload(&queries)?;
+        let answers = gpu.zeroed::<Answer>(rays.len())?;
         gpu.run(&gpu.shade, rays.len(), &[&self.geometry.each_ref(), &[&mirror, &queries, &answers]])?;
         let answers: Vec<Answer> = gpu.download(&answers, rays.len())?;
         if answers.iter().any(|answer| answer.pane == 0) { Err(self.unfinished()) } else { Ok(answers) }

@@ -14,7 +14,8 @@ use crate::{Gathered, Guide, Hemicube, Optics, Shadows, Surroundings, Viewpoint}
 
 /// A box with one face of every kind, and panes across it.
 fn showcase(panes: usize) -> Optics {
-    let (mut scene, tinted) = (Scene::default(), Finish::Glass(Pane::new(0.6, 0.9, Rgb([0.4, 0.7, 0.9]))));
+    let mut scene = Scene::default();
+    let tinted = Finish::Glass(Pane::new(0.6, 0.9, Rgb([0.4, 0.7, 0.9])));
     let faces = [
         Material::matte("floor", 0.3),
         Material::new("skylight", Finish::Glass(Pane::clear(0.8))),
@@ -38,7 +39,8 @@ fn showcase(panes: usize) -> Optics {
 
 /// Every other patch is unknown, and each sky bin has its own exitance.
 fn draw(optics: &Optics, tiles: &[f32]) -> Result<Gathered, GpuError> {
-    let (patches, sky) = (Patches::new(&optics.model), (0..optics.source_count()).map(|bin| (bin % 97) as f32));
+    let patches = Patches::new(&optics.model);
+    let sky = (0..optics.source_count()).map(|bin| (bin % 97) as f32);
     let known = |patch: usize| patch.is_multiple_of(2).then_some(patch as f32);
     let around = Surroundings::new(optics, &patches, &sky.collect::<Vec<_>>(), known, 5.0);
     let at = |x: f32| Viewpoint { position: Vector3::new(x, 1.0, 0.7), normal: Vector3::new(0.0, 0.6, 0.8), weight: x };
@@ -68,7 +70,8 @@ fn rows_readings_guides_and_sightings_are_those_of_the_processor() {
                 .sum::<f64>()
         };
         assert!(gathered.guides[0].is_none());
-        let (first, guide) = (&gathered.readings[0], gathered.guides[1].as_ref().unwrap());
+        let first = &gathered.readings[0];
+        let guide = gathered.guides[1].as_ref().unwrap();
         [moment(&gathered.sightings[first.sightings_end..]), guide.total().into()]
     };
     assert_relative_eq!(figures(&cpu)[..], figures(&gpu)[..], max_relative = 0.01);
@@ -81,7 +84,8 @@ fn rows_readings_guides_and_sightings_are_those_of_the_processor() {
 #[test]
 #[ignore = "needs a GPU or a software driver"]
 fn a_stack_of_panes_loses_no_light_and_gives_the_same_bytes_each_time() {
-    let (cpu, gpu) = (draw(&showcase(9), &[3e3]).unwrap(), showcase(9).moved_to_gpu().unwrap());
+    let cpu = draw(&showcase(9), &[3e3]).unwrap();
+    let gpu = showcase(9).moved_to_gpu().unwrap();
     let [first, second] = [0, 1].map(|_| draw(&gpu, &[3e3]).unwrap());
     assert_relative_eq!(cpu.readings[0].lux, first.readings[0].lux, max_relative = 0.02);
     assert!(first.rows.patches == second.rows.patches && first.rows.sources == second.rows.sources);
@@ -91,7 +95,9 @@ fn a_stack_of_panes_loses_no_light_and_gives_the_same_bytes_each_time() {
 #[test]
 #[ignore = "needs a GPU or a software driver"]
 fn shadow_rays_get_as_far_as_on_the_processor() {
-    let (cpu, gpu, mut rng) = (showcase(2), showcase(2).moved_to_gpu().unwrap(), fastrand::Rng::with_seed(3));
+    let cpu = showcase(2);
+    let gpu = showcase(2).moved_to_gpu().unwrap();
+    let mut rng = fastrand::Rng::with_seed(3);
     let mut point = |reach: f64| Vector3::from_fn(|_, _| 1.5 + reach * (2.0 * rng.f64() - 1.0)).into();
     let rays: Vec<Ray> = (0..5000).map(|_| Ray::between(point(1.4), point(5.0))).collect();
     for mirror in [None, cpu.mirrors.first()] {
@@ -117,7 +123,8 @@ fn too_little_memory_and_a_lost_device_are_errors() {
 
     let lost = on_own_device(|best| best);
     lost.on_gpu.as_ref().unwrap().gpu.device.destroy();
-    let (rays, mut passed) = (vec![Ray::between([1.0; 3].into(), [2.0; 3].into()); 4096], 0.0);
+    let rays = vec![Ray::between([1.0; 3].into(), [2.0; 3].into()); 4096];
+    let mut passed = 0.0;
     Shadows::new(&lost).test(&rays, None, |_, share| passed += share.0[0]);
     assert_eq!(passed, 4096.0);
     assert!(matches!(draw(&lost, &[100.0]), Err(GpuError::Failed { .. })));

@@ -37,7 +37,9 @@ pub(super) struct Shaded<'a> {
 impl Blinds {
     pub fn new(building: &Building, climate: &Climate, settings: &Settings) -> Result<Self> {
         building.progress.begin("blinds")?;
-        let (sensors, windows, model) = (&building.sensors, building.windows(), building.model());
+        let sensors = &building.sensors;
+        let windows = building.windows();
+        let model = building.model();
         let class_of_facet: FxHashMap<usize, usize> = windows
             .iter()
             .flat_map(|window| model.facets_by_face.of(window.face).iter().map(|&facet| (facet as usize, window.class)))
@@ -120,7 +122,8 @@ fn classes_in(bits: u32) -> impl Iterator<Item = usize> {
 
 /// All daylight at a few points, in each lit hour.
 fn hourly_lux(building: &Building, climate: &Climate, viewpoints: &[Viewpoint]) -> Result<Vec<Vec<f32>>> {
-    let (stage, mut hours) = (building.stage(false), vec![Vec::new(); viewpoints.len()]);
+    let stage = building.stage(false);
+    let mut hours = vec![Vec::new(); viewpoints.len()];
     if viewpoints.is_empty() {
         return Ok(hours);
     }
@@ -158,17 +161,18 @@ impl Shaded<'_> {
                 &rows.iter().map(|row| &coefficients[row * PER_SENSOR..][..PER_SENSOR]).collect::<Vec<_>>(),
             )
         };
-        let (rest, parts): (_, Vec<_>) = (
-            lux_of(&self.rest),
-            self.classes
-                .iter()
-                .map(|(class, added)| (*class, lux_of(added), self.blinds.glow.get(&(zone, *class))))
-                .collect(),
-        );
+        let rest = lux_of(&self.rest);
+        let parts: Vec<_> = self
+            .classes
+            .iter()
+            .map(|(class, added)| (*class, lux_of(added), self.blinds.glow.get(&(zone, *class))))
+            .collect();
         let mut lux = open.clone();
         for (sensor, &row) in rows.iter().enumerate() {
             for (place, &hour) in hours.iter().enumerate() {
-                let (mut all, mut passed, mut glow) = (rest[(place, sensor)], rest[(place, sensor)], 0.0);
+                let mut all = rest[(place, sensor)];
+                let mut passed = rest[(place, sensor)];
+                let mut glow = 0.0;
                 for (class, added, exitance) in &parts {
                     all += added[(place, sensor)];
                     match exitance.filter(|_| closed[hour] >> class & 1 == 1) {

@@ -120,7 +120,8 @@ impl Skies {
 }
 
 fn spread(to_sun: &Direction, beam_lux: f64) -> Vec<(usize, f32)> {
-    let (quarters, least_cosine) = (dome::quarters(), SUN_SPREAD_RAD.cos());
+    let quarters = dome::quarters();
+    let least_cosine = SUN_SPREAD_RAD.cos();
     let near = (1..QUARTERS).filter(|&quarter| quarters[quarter].centre.dot(to_sun) > least_cosine);
     let weights: Vec<(usize, f64)> =
         near.map(|quarter| (quarter, SUN_SPREAD_RAD - quarters[quarter].centre.angle(to_sun) + 1e-9)).collect();

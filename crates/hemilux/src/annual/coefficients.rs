@@ -43,13 +43,15 @@ impl Solver<'_> {
     }
 
     fn solve(&self, albedo: &[Rgb], filters: &[Rgb], looser: f32) -> Result<Vec<f32>> {
-        let (network, optics, quarter_of_bins) = (&self.transport.network, self.stage.optics, dome::quarter_of_bins());
+        let network = &self.transport.network;
+        let optics = self.stage.optics;
+        let quarter_of_bins = dome::quarter_of_bins();
         let weights: &[f32] =
             if albedo.iter().chain(filters).all(|colour| colour.is_grey()) { &[1.0] } else { &Rgb::LUMINANCE_WEIGHTS };
         let width = LANES / weights.len();
         let lanes = |colour: &Rgb| -> [f32; LANES] { std::array::from_fn(|lane| colour.0[lane / width]) };
-        let (albedo, filters): (Vec<_>, Vec<_>) =
-            (albedo.iter().map(lanes).collect(), filters.iter().map(lanes).collect());
+        let albedo: Vec<_> = albedo.iter().map(lanes).collect();
+        let filters: Vec<_> = filters.iter().map(lanes).collect();
         let system = System { blocks: &network.solver_blocks(), albedo: &albedo, filters: &filters };
 
         self.stage.progress.expect(QUARTERS.div_ceil(width));
@@ -90,7 +92,8 @@ impl Solver<'_> {
             for (quarter, [direct, reflected]) in
                 solved.iter().flat_map(|pairs| &pairs[sensor * width..][..width]).take(QUARTERS).enumerate()
             {
-                (own[quarter], own[QUARTERS + quarter]) = (direct + reflected, *reflected);
+                own[quarter] = direct + reflected;
+                own[QUARTERS + quarter] = *reflected;
             }
         });
         Ok(coefficients)
@@ -99,7 +102,8 @@ impl Solver<'_> {
     /// The illuminance at each sensor when each class of window in turn has an even exitance of 1 behind its glass.
     pub fn glowing_windows(&self) -> Result<Vec<[f32; 8]>> {
         const _: () = assert!(CLASSES.len() <= 8);
-        let (network, classes) = (&self.transport.network, self.stage.optics.filters().len());
+        let network = &self.transport.network;
+        let classes = self.stage.optics.filters().len();
         let behind = |columns: usize| {
             (0..classes)
                 .flat_map(|class| {
@@ -107,7 +111,8 @@ impl Solver<'_> {
                 })
                 .collect::<Vec<[f32; 8]>>()
         };
-        let (sources, patches) = (behind(self.stage.optics.source_count()), behind(network.patches.count()));
+        let sources = behind(self.stage.optics.source_count());
+        let patches = behind(network.patches.count());
         let mut direct = vec![[0.0; 8]; network.patches.count()];
         network.add_from_sources(&sources, &mut direct);
         for block in &network.blocks {
@@ -117,8 +122,8 @@ impl Solver<'_> {
         }
         let albedo: Vec<[f32; 8]> = self.albedo().iter().map(|albedo| [albedo.luminance(); 8]).collect();
         let filters: Vec<[f32; 8]> = (0..classes).map(|class| [f32::from(u8::from(class == 0)); 8]).collect();
-        let (system, mut illuminance) =
-            (System { blocks: &network.solver_blocks(), albedo: &albedo, filters: &filters }, direct.clone());
+        let system = System { blocks: &network.solver_blocks(), albedo: &albedo, filters: &filters };
+        let mut illuminance = direct.clone();
         system.balance(&direct, &mut illuminance, self.transport.tolerance())?;
         let exitance: Vec<[f32; 8]> =
             system.radiosity(&illuminance).into_iter().zip(patches).map(|(a, b)| sum(a, b)).collect();

@@ -78,7 +78,8 @@ impl Sums {
         blinds: Option<&Blinds>,
         hourly: Option<&HourlyFile>,
     ) -> Result<Self> {
-        let (stage, sensors) = (building.stage(false), &building.sensors);
+        let stage = building.stage(false);
+        let sensors = &building.sensors;
         // One hour's sky is less even than the year's, and so noisier.
         let accuracy = building.study.quality.accuracy();
         let mut transport = Transport::converge(
@@ -95,8 +96,9 @@ impl Sums {
             .for_each(|(number, zone)| zone.sensors.iter().for_each(|&sensor| zone_of[sensor as usize] = number));
         let zones = vec![ZoneSums::dark(climate); sensors.zones.len()];
         let closed_hours = blinds.map(|blinds| blinds.closed_hours());
-        let (mut sums, mut squared_error) =
-            (Self { sensors: vec![SensorSums::default(); zone_of.len()], zones, error_pct: 0.0, closed_hours }, 0.0);
+        let mut sums =
+            Self { sensors: vec![SensorSums::default(); zone_of.len()], zones, error_pct: 0.0, closed_hours };
+        let mut squared_error = 0.0;
 
         while let Some(batch) = transport.next_batch(stage)? {
             squared_error += transport.squared_error(&batch);
@@ -151,15 +153,14 @@ impl ZoneSums {
 impl Pass<'_> {
     fn sum(&self, members: &[(usize, usize)], zone: usize) -> Result<(Vec<SensorSums>, ZoneSums)> {
         let Self { building, climate, settings, .. } = *self;
-        let (count, rows) = (climate.lit.hours.len(), members.iter().map(|member| member.1).collect::<Vec<_>>());
+        let count = climate.lit.hours.len();
+        let rows = members.iter().map(|member| member.1).collect::<Vec<_>>();
         let coefficients: Vec<&[f32]> =
             rows.iter().map(|row| &self.coefficients[row * PER_SENSOR..][..PER_SENSOR]).collect();
         let mut lux = climate.lit.diffuse_lux(&coefficients);
         let mut shaded = self.shaded.as_ref().map(|shaded| shaded.diffuse_lux(climate, zone, &rows, &lux));
-        let (mut sun, viewpoints) = (
-            vec![0.0; count * members.len()],
-            members.iter().map(|member| building.sensors.viewpoints[member.0]).collect::<Vec<_>>(),
-        );
+        let mut sun = vec![0.0; count * members.len()];
+        let viewpoints = members.iter().map(|member| building.sensors.viewpoints[member.0]).collect::<Vec<_>>();
         sun_on(&mut Shadows::new(&building.optics), climate, &viewpoints, |sensor, hour, beam, arrival| {
             lux[(hour, sensor)] += beam;
             sun[sensor * count + hour] += if arrival.is_mirrored { 0.0 } else { beam };
@@ -171,9 +172,11 @@ impl Pass<'_> {
         });
 
         let flags = |year: &[bool]| climate.lit.hours.iter().map(|hour| year[hour.hour]).collect::<Vec<_>>();
-        let (occupied, is_daylight, occupied_hours) =
-            (flags(&settings.schedule.0), flags(&climate.is_daylight_hour), settings.schedule.count());
-        let (overcast, mut zone_sums) = (climate.overcast.exitance_of_quarters(), ZoneSums::dark(climate));
+        let occupied = flags(&settings.schedule.0);
+        let is_daylight = flags(&climate.is_daylight_hour);
+        let occupied_hours = settings.schedule.count();
+        let overcast = climate.overcast.exitance_of_quarters();
+        let mut zone_sums = ZoneSums::dark(climate);
         let true_patch =
             |quarter: &dome::Cell| dome::patch_toward(&sky::turned(&quarter.centre, -building.study.model.north));
         let patch_of_quarter: Vec<usize> = dome::quarters()

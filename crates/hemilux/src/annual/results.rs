@@ -45,8 +45,8 @@ impl Year {
 
     fn verdicts(&self, number: usize, zone: &Zone, [sda_pct, ase_pct]: [f64; 2]) -> Vec<Verdict> {
         let own = || zone.sensors.iter().map(|&sensor| &self.sums.sensors[sensor as usize]);
-        let (factors, mut verdicts): (Vec<f64>, _) =
-            (own().map(|sensor| sensor.daylight_factor_pct).collect(), Vec::new());
+        let factors: Vec<f64> = own().map(|sensor| sensor.daylight_factor_pct).collect();
+        let mut verdicts = Vec::new();
         if self.wants(Standard::En17037) {
             verdicts.push(standards::en_provision(&self.sums.zones[number].sensors_reaching, zone.sensors.len()));
             verdicts
@@ -71,12 +71,12 @@ impl Year {
     }
 
     pub fn summary(&self) -> Summary {
-        let (building, settings, weather) = (&*self.building, &self.settings, &self.climate.weather);
-        let (figures, mean_lux, da_pct) = (
-            self.figures(),
-            self.column(|sensor| sensor.figures.mean_lux),
-            self.column(|sensor| sensor.da_with_blinds_pct),
-        );
+        let building = &*self.building;
+        let settings = &self.settings;
+        let weather = &self.climate.weather;
+        let figures = self.figures();
+        let mean_lux = self.column(|sensor| sensor.figures.mean_lux);
+        let da_pct = self.column(|sensor| sensor.da_with_blinds_pct);
         let factors = self.column(|sensor| sensor.daylight_factor_pct);
         let sunlight = if self.wants(Standard::En17037) { building.sunlight(weather) } else { Vec::new() };
         let skylit = if self.wants(Standard::Vsc) { building.sky_components() } else { Vec::new() };
@@ -90,8 +90,8 @@ impl Year {
             let mut verdicts = if is_work_plane { self.verdicts(number, zone, shares) } else { Vec::new() };
             verdicts.extend(zone.room.and_then(|room| sunlight.get(room)).cloned());
             verdicts.extend(skylit.iter().filter(|(room, _)| Some(*room) == zone.room).map(|own| own.1.clone()));
-            let (annual, daylight_factor_pct) =
-                (Some(AnnualFigures::mean(&own)), Some(Spread::of(zone.pick(&factors))));
+            let annual = Some(AnnualFigures::mean(&own));
+            let daylight_factor_pct = Some(Spread::of(zone.pick(&factors)));
             RoomFigures {
                 annual,
                 daylight_factor_pct,
@@ -108,7 +108,8 @@ impl Year {
             Some(self.sums.error_pct),
         );
 
-        let (thresholds, [low, high]) = (&settings.thresholds, settings.thresholds.useful_lux);
+        let thresholds = &settings.thresholds;
+        let [low, high] = settings.thresholds.useful_lux;
         let assumed = [
             (
                 "weather",
@@ -171,9 +172,12 @@ impl Year {
 
     /// Makes the result files. A year has no meshes or views.
     pub fn files(&self, outputs: Outputs) -> Result<Files> {
-        let (building, sensors) = (&*self.building, &self.building.sensors);
+        let building = &*self.building;
+        let sensors = &self.building.sensors;
         building.progress.begin("tables")?;
-        let (mut files, summary, mut report) = (Files::new(building.inputs()), self.summary(), Report::default());
+        let mut files = Files::new(building.inputs());
+        let summary = self.summary();
+        let mut report = Report::default();
         if outputs.sensors {
             files.add(
                 "sensors.csv",
@@ -213,7 +217,8 @@ impl Year {
     }
 
     fn metric(&self, column: &str, values: Vec<f64>) -> Option<Metric> {
-        let (lux, share) = (self.settings.thresholds.autonomy_lux, Scale::linear(100.0, "%"));
+        let lux = self.settings.thresholds.autonomy_lux;
+        let share = Scale::linear(100.0, "%");
         let (key, title, scale) = match column {
             "mean_lux" => {
                 return Some(Metric::logarithmic("mean-lux", "Mean illuminance in occupied hours", "lx", values));
@@ -234,7 +239,8 @@ impl Year {
     }
 
     fn heat_map(&self, number: usize) -> Vec<u8> {
-        let (zone, mut year) = (&self.building.sensors.zones[number], vec![0.0; self.climate.weather.hours.len()]);
+        let zone = &self.building.sensors.zones[number];
+        let mut year = vec![0.0; self.climate.weather.hours.len()];
         self.climate
             .lit
             .hours

@@ -21,7 +21,8 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn new(study: &Study, weather: &Weather) -> Result<Self> {
-        let (spec, default) = (&study.annual, Thresholds::default());
+        let spec = &study.annual;
+        let default = Thresholds::default();
         let (schedule, occupancy) = schedule(study, weather)?;
         if schedule.count() == 0 {
             return Err(Error::study("no hour of the year is occupied", "give hours such as --hours 8-18"));
@@ -48,7 +49,8 @@ impl Settings {
 }
 
 fn schedule(study: &Study, weather: &Weather) -> Result<(Schedule, String)> {
-    let (spec, hours) = (&study.annual, weather.hours.len());
+    let spec = &study.annual;
+    let hours = weather.hours.len();
     if let Some(file) = &spec.schedule {
         if spec.hours.is_some() || spec.weekdays_only.is_some() || spec.summer_time.is_some() {
             return Err(Error::study(
@@ -88,7 +90,8 @@ fn schedule(study: &Study, weather: &Weather) -> Result<(Schedule, String)> {
             |(first, last)| if first <= last { (first..=last).contains(&day) } else { day >= first || day <= last },
         )
     };
-    let ([start, end], weekdays_only) = (spec.hours.unwrap_or([8.0, 18.0]), spec.weekdays_only.unwrap_or(false));
+    let [start, end] = spec.hours.unwrap_or([8.0, 18.0]);
+    let weekdays_only = spec.weekdays_only.unwrap_or(false);
     let schedule =
         Schedule::daily(hours, [start, end], |day| !weekdays_only || (1..=5).contains(&(day % 7)), is_summer);
     Ok((

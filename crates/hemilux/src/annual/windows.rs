@@ -21,7 +21,8 @@ impl Building {
             .iter()
             .map(|window| Viewpoint::of(&Sensor { position: window.outer, normal: window.outward }))
             .collect();
-        let (mut shadows, mut percent) = (Shadows::new(&self.optics), vec![0.0; windows.len()]);
+        let mut shadows = Shadows::new(&self.optics);
+        let mut percent = vec![0.0; windows.len()];
         for (bin, exitance) in dome::bins().iter().zip(Daylight::overcast(100.0).exitance()).skip(1) {
             let normal_lux = f64::from(exitance) * bin.solid_angle / std::f64::consts::PI;
             shadows.beam_on(&viewpoints, bin.centre.cast(), |window, arrival| {
@@ -47,9 +48,10 @@ impl Building {
             let lift = if window.outward.z.abs() > 0.5 { 0.0 } else { z - window.inner.z };
             Viewpoint::of(&Sensor { position: window.inner + Vector::z() * lift, normal: window.outward })
         };
-        let (viewpoints, mut shadows): (Vec<Viewpoint>, _) =
-            (self.windows().iter().map(point).collect(), Shadows::new(&self.optics));
-        let (midnight, mut steps) = (24 * day_of_year(weather, month, day).unwrap_or(0), vec![0; self.rooms.len()]);
+        let viewpoints: Vec<Viewpoint> = self.windows().iter().map(point).collect();
+        let mut shadows = Shadows::new(&self.optics);
+        let midnight = 24 * day_of_year(weather, month, day).unwrap_or(0);
+        let mut steps = vec![0; self.rooms.len()];
         for step in 0..24 * STEPS_PER_HOUR {
             let to_sun = sun_at(weather, midnight as f64 + (step as f64 + 0.5) / STEPS_PER_HOUR as f64);
             let mut is_sunlit = vec![false; self.rooms.len()];

@@ -45,7 +45,8 @@ pub struct Batch {
 impl Batch {
     /// Jobs that differ only in their sky, their north and their reflectances become one task.
     pub fn new(folder: &Path, jobs: Vec<Job>, outputs: Outputs) -> Self {
-        let (mut tasks, mut open) = (Vec::<Task>::new(), rustc_hash::FxHashMap::default());
+        let mut tasks = Vec::<Task>::new();
+        let mut open = rustc_hash::FxHashMap::default();
         for job in jobs {
             let has_room = |task: &Task| {
                 let skies: rustc_hash::FxHashSet<String> =
@@ -84,7 +85,9 @@ impl Batch {
         progress: &Progress,
         finished: impl Fn(&Task) + Sync,
     ) -> Result<()> {
-        let (next, free, freed) = (AtomicUsize::new(0), Mutex::new(memory_bytes), Condvar::new());
+        let next = AtomicUsize::new(0);
+        let free = Mutex::new(memory_bytes);
+        let freed = Condvar::new();
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(rayon::current_num_threads())
             .build()

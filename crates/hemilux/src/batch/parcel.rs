@@ -71,7 +71,8 @@ impl Batch {
                 |(found, mut study)| {
                     let mut files =
                         Files::new(self.tasks[task].inputs().into_iter().chain([job.input.clone()]).collect());
-                    (study.model.up, study.model.units) = (found.up, found.units);
+                    study.model.up = found.up;
+                    study.model.units = found.units;
                     files.add_study("study.json", &study);
                     let own = parcel.files.iter().filter_map(|(name, bytes)| {
                         Some((Path::new(name.strip_prefix(&format!("{number}/"))?).file_name()?, bytes))
@@ -91,7 +92,8 @@ impl Parcel {
     pub fn run(self) -> Result<Self> {
         let Sent { mut task, record } = serde_json::from_str(&self.label).map_err(damaged)?;
         let scratch = tempfile::tempdir().map_err(|error| unwritable(&std::env::temp_dir(), error))?;
-        let (inputs, results) = (scratch.path().join("in"), scratch.path().join("out"));
+        let inputs = scratch.path().join("in");
+        let results = scratch.path().join("out");
         let within = |name: &Path| {
             inputs.join(name.components().filter(|step| matches!(step, Component::Normal(_))).collect::<PathBuf>())
         };
@@ -106,7 +108,8 @@ impl Parcel {
             .flat_map(|job| &mut job.study)
             .for_each(|study| study.paths().for_each(|path| *path = within(path)));
 
-        let (mut outcomes, mut packed) = (Vec::new(), Vec::new());
+        let mut outcomes = Vec::new();
+        let mut packed = Vec::new();
         task.each_result(|_, files| {
             let outcome = files.and_then(|files| {
                 files.write(&results)?;

@@ -35,7 +35,8 @@ struct PageRow {
 type Row = IndexMap<String, Cell>;
 
 fn room_cells(room: &RoomFigures) -> Row {
-    let (factor, annual) = (room.daylight_factor_pct, room.annual);
+    let factor = room.daylight_factor_pct;
+    let annual = room.annual;
     let figures = [
         ("area_m2", room.area_m2),
         ("mean_lux", Some(room.mean_lux)),
@@ -68,7 +69,8 @@ impl Batch {
     /// Writes the table and the index for every job that has ended, in any shard.
     pub fn write_tables(&self) -> Result<Tally> {
         let of_task = |task| {
-            let (super::Task { jobs, .. }, now) = (task, Record::of_task(task));
+            let &super::Task { ref jobs, .. } = task;
+            let now = Record::of_task(task);
             let brief = |summary: Summary| {
                 (summary.rooms.iter().map(room_cells).collect::<Vec<_>>(), summary.warnings.join("; "), summary.files)
             };
@@ -76,7 +78,8 @@ impl Batch {
                 jobs.iter().map(|job| (job, self.outcome(&now, job).map(|outcome| outcome.map(brief)))).collect();
             outcomes
         };
-        let (mut tally, mut rows) = (Tally::default(), Vec::new());
+        let mut tally = Tally::default();
+        let mut rows = Vec::new();
         for (job, outcome) in
             self.tasks.par_iter().flat_map_iter(|task: &super::Task| of_task(task)).collect::<Vec<_>>()
         {

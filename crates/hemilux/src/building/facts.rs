@@ -67,7 +67,8 @@ fn describe(material: &Material) -> String {
 
 impl Building {
     pub fn facts(&self) -> ModelFacts {
-        let (repairs, model) = (&self.model().repairs, &self.study.model);
+        let repairs = &self.model().repairs;
+        let model = &self.study.model;
         let counted = [
             (repairs.faces_without_area, "faces without an area dropped"),
             (self.import.skipped, "points, lines and curves skipped"),
@@ -169,7 +170,8 @@ impl Building {
         };
         let blind: indexmap::IndexSet<String> = self.model().repairs.blind_panes.iter().map(name_of).collect();
         let roofless = self.rooms.iter().zip(&self.room_names).filter(|(room, _)| room.roofless_share > 0.01);
-        let (buried, mirrors) = (self.buried(sensors), self.optics.mirrors_left_out);
+        let buried = self.buried(sensors);
+        let mirrors = self.optics.mirrors_left_out;
         let lists = [
             ("files that the model names are missing or unreadable", some_of(&self.import.missing)),
             ("glass is buried in, or stuck on, a thick wall that has no opening, and lets no light in", some_of(blind)),

@@ -30,7 +30,8 @@ pub(super) fn frame(
     assigned: &Assigned,
     sensors: &[Given],
 ) -> Result<(Frame, Reasons)> {
-    let (origin, header) = (middle(import), import.headers.join("\n").to_lowercase());
+    let origin = middle(import);
+    let header = import.headers.join("\n").to_lowercase();
     let shape = std::cell::LazyCell::new(|| Shape::new(import, assigned, origin));
     let evidence = || shape.evidence_for_z() + header_for_z(&header) + sensors_for_z(sensors);
     let (up, up_reason, is_up_clear) = match study.model.up {
@@ -68,7 +69,8 @@ pub(super) fn frame(
     let oddness = |unit: &&(&str, f64)| (height * unit.1 / 3.0).ln().abs();
     let likeliest =
         Units::NAMED.iter().min_by(|a, b| oddness(a).total_cmp(&oddness(b))).map_or(Units(1.0), |unit| Units(unit.1));
-    let (likely_units, size) = (units.as_ref().map_or(likeliest, |units| units.0), shape.size);
+    let likely_units = units.as_ref().map_or(likeliest, |units| units.0);
+    let size = shape.size;
     let (what, flags) = match (is_up_clear, &units) {
         (true, _) => ("units", format!("--units {likely_units}")),
         (false, Some(_)) if study.model.units.is_some() => ("up axis", format!("--up {}", ["y", "z"][axis - 1])),
@@ -176,7 +178,8 @@ impl Shape {
         let polygons = &import.polygons;
         let at = |corner: usize| Point::from(polygons.vertices[polygons.corners[corner] as usize] - origin);
         let fan = |polygon: usize| {
-            let (span, material) = (polygons.span(polygon), assigned.of_part[polygons.surfaces[polygon] as usize]);
+            let span = polygons.span(polygon);
+            let material = assigned.of_part[polygons.surfaces[polygon] as usize];
             (span.start + 2..span.end).map(move |k| {
                 let corners @ [a, b, c, _] = [span.start, k - 1, k, k].map(at);
                 let material = &assigned.materials[material as usize];
@@ -188,8 +191,8 @@ impl Shape {
                 }
             })
         };
-        let (mut triangles, largest_first) =
-            (Vec::new(), |a: &Triangle, b: &Triangle| b.area.norm_squared().total_cmp(&a.area.norm_squared()));
+        let mut triangles = Vec::new();
+        let largest_first = |a: &Triangle, b: &Triangle| b.area.norm_squared().total_cmp(&a.area.norm_squared());
         for polygon in 0..polygons.len() {
             triangles.extend(fan(polygon).filter(|triangle| triangle.area != Vector::zeros()));
             if triangles.len() > 4 * MOST_TRIANGLES
@@ -225,11 +228,10 @@ impl Shape {
             let triangle = &self.triangles
                 [cumulative.partition_point(|sum| *sum < (sample as f64 + 0.5) / SAMPLES as f64 * total)];
             let [a, b, c, _] = triangle.corners;
-            let (start, normal) = (
-                a.lerp(&b.lerp(&c, (sample as f64 * 0.618).fract()), 0.3 + 0.6 * (sample as f64 * 0.755).fract())
-                    * scale,
-                triangle.area.normalize(),
-            );
+            let start = a
+                .lerp(&b.lerp(&c, (sample as f64 * 0.618).fract()), 0.3 + 0.6 * (sample as f64 * 0.755).fract())
+                * scale;
+            let normal = triangle.area.normalize();
             let normal = normal * [1.0, -1.0][sample % 2];
             let middle = start
                 + normal

@@ -12,7 +12,8 @@ use crate::{Error, Result};
 pub const MOST_LIGHTS: usize = 100_000;
 
 pub(super) fn build(study: &Study, frame: &Frame) -> Result<Vec<Light>> {
-    let (mut lights, mut tables) = (Vec::new(), FxHashMap::default());
+    let mut lights = Vec::new();
+    let mut tables = FxHashMap::default();
     for (number, spec) in study.lights.iter().enumerate() {
         let key = |name: &str| format!("lights[{number}].{name}");
         check(spec, &key)?;
@@ -58,8 +59,8 @@ fn check(spec: &LightSpec, key: &dyn Fn(&str) -> String) -> Result<()> {
         }
     };
     let given = serde_json::to_value(spec).unwrap_or_default();
-    let (kind, count) =
-        (&given["type"], |names: &[&str]| names.iter().filter(|name| given.get(name).is_some()).count());
+    let kind = &given["type"];
+    let count = |names: &[&str]| names.iter().filter(|name| given.get(name).is_some()).count();
     let is_known = |name: &str| {
         [&needed.concat()[..], allowed, &["type", "kelvin", "colour", "dimming", "maintenance"]]
             .concat()

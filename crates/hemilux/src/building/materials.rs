@@ -39,8 +39,8 @@ pub(super) fn assign(study: &Study, import: &Import) -> Result<Assigned> {
         }
     }
 
-    let (mut assigned, mut numbers) =
-        (Assigned { materials: Vec::new(), origins: Vec::new(), of_part: Vec::new() }, FxHashMap::default());
+    let mut assigned = Assigned { materials: Vec::new(), origins: Vec::new(), of_part: Vec::new() };
+    let mut numbers = FxHashMap::default();
     let mut is_used = vec![false; study.materials.len()];
     for (number, (part, names)) in import.parts.iter().zip(&names).enumerate() {
         let is_all_glass = |&kind: &usize| {
@@ -56,7 +56,8 @@ pub(super) fn assign(study: &Study, import: &Import) -> Result<Assigned> {
         if !numbers.contains_key(&key) {
             let stated = import.materials.get(part.file).and_then(|library| library.get(&part.material));
             let (mut material, mut origin) = from_library(&part.material, stated, glass_name);
-            let (mut merged, library_hue) = (MaterialSpec::default(), material.finish.albedo().hue());
+            let mut merged = MaterialSpec::default();
+            let library_hue = material.finish.albedo().hue();
             for (pattern, spec) in patterns.iter().filter_map(|&pattern| study.materials.get_index(pattern)) {
                 merged = merged.then(spec);
                 origin = format!("'{pattern}'");

@@ -102,8 +102,8 @@ impl Building {
         let surfaces = import.parts.iter().zip(&assigned.of_part).map(surface).collect();
         let scene = Scene { polygons, surfaces, materials: assigned.materials, lights: lights::build(study, &frame)? };
         let mut study = study.clone();
-        (study.model.up, study.model.units) =
-            (Some(if frame.up == UpAxis::Y { Up::Y } else { Up::Z }), Some(Units(frame.metres_per_unit)));
+        study.model.up = Some(if frame.up == UpAxis::Y { Up::Y } else { Up::Z });
+        study.model.units = Some(Units(frame.metres_per_unit));
         Self::assemble(study, frame, scene, given, (import, assigned.origins, framing), progress)
     }
 
@@ -143,8 +143,11 @@ impl Building {
         progress.begin("finding rooms")?;
         let near = sensors::only_points(&given, &frame);
         let rooms = mesh::rooms::find(&model, near.as_deref());
-        let (room_names, emitters) = (names::of_rooms(&rooms, &model, &scene), Emitters::new(&model, &scene.lights));
-        let (optics, sensors, windows) = (Optics::new(model), Sensors::default(), OnceLock::new());
+        let room_names = names::of_rooms(&rooms, &model, &scene);
+        let emitters = Emitters::new(&model, &scene.lights);
+        let optics = Optics::new(model);
+        let sensors = Sensors::default();
+        let windows = OnceLock::new();
         let mut building = Self {
             study,
             frame,
@@ -227,7 +230,8 @@ impl Building {
     /// The model's materials as another study sets them, if it changes nothing about them but reflectance.
     pub(crate) fn materials_under(&self, study: &Study) -> Result<Option<(Vec<scene::Material>, Vec<String>)>> {
         study.check()?;
-        let (assigned, own) = (materials::assign(study, &self.import)?, &self.scene.materials);
+        let assigned = materials::assign(study, &self.import)?;
+        let own = &self.scene.materials;
         let is_matte =
             |material: &scene::Material| matches!(material.finish, scene::Finish::Matte(_)) && !material.emits();
         let is_same_part = assigned.of_part.iter().eq(self.scene.surfaces.iter().map(|surface| &surface.material));

@@ -56,7 +56,8 @@ pub(super) fn of_parts(import: &Import) -> Vec<Vec<&str>> {
 
 /// The words of a name, in lower case: "OfficeWindow_02" has "office" and "window".
 pub(super) fn words(name: &str) -> Vec<String> {
-    let (mut words, mut last) = (Vec::<String>::new(), ' ');
+    let mut words = Vec::<String>::new();
+    let mut last = ' ';
     for letter in name.chars() {
         if letter.is_alphabetic() && (!last.is_alphabetic() || (last.is_lowercase() && letter.is_uppercase())) {
             words.push(String::new());

@@ -132,8 +132,8 @@ impl Building {
         if given.is_empty() && !self.rooms.is_empty() {
             given.push(Given::Rooms("*".to_owned()));
         }
-        let (rules, mut placed) =
-            (self.grid_rules(), Placed { building: self, sensors: Sensors::default(), zones: IndexMap::new() });
+        let rules = self.grid_rules();
+        let mut placed = Placed { building: self, sensors: Sensors::default(), zones: IndexMap::new() };
         let too_many = |more: f64, placed: &Placed| {
             let hint = format!("widen the spacing or split the study; the limit is {MOST_SENSORS}");
             if placed.sensors.points.len() as f64 + more > MOST_SENSORS as f64 {
@@ -241,7 +241,8 @@ impl Placed<'_> {
     }
 
     fn add_rows(&mut self, name: &str, rows: Vec<SensorRow>) -> Result<()> {
-        let (Building { frame, rooms, .. }, bounds) = (self.building, self.building.model().bounds());
+        let Building { frame, rooms, .. } = self.building;
+        let bounds = self.building.model().bounds();
         let sensor = |row: &SensorRow| Sensor {
             position: row.position,
             normal: row.normal.unwrap_or(frame.direction_to_model(Vector::z())),

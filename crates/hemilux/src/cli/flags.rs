@@ -251,8 +251,8 @@ impl Common {
         set(&mut study.grid.margin, &self.margin);
         set(&mut study.grid.spacing, &self.spacing);
         set(&mut study.standard, &self.standard);
-        (study.model.north, study.quality) =
-            (self.north.unwrap_or(study.model.north), self.quality.unwrap_or(study.quality));
+        study.model.north = self.north.unwrap_or(study.model.north);
+        study.quality = self.quality.unwrap_or(study.quality);
         study.device = self.device.unwrap_or(study.device);
         self.material.iter().for_each(|(pattern, material)| study.override_material(pattern, material.clone()));
         let files = self.sensors.iter().map(|file| SensorSpec { file: Some(file.clone()), ..SensorSpec::default() });
@@ -285,12 +285,16 @@ impl SkyFlags {
         // Flags replace the study's way of giving the sky or the sun, as well as its values.
         let sky = &mut study.sky;
         if self.sky.is_some() && self.sky != sky.kind {
-            (sky.weather, sky.lux, sky.sun_lux) = (None, None, None);
+            sky.weather = None;
+            sky.lux = None;
+            sky.sun_lux = None;
         }
         if self.sun_altitude.or(self.sun_azimuth).is_some() {
-            (sky.location, sky.time) = (None, None);
+            sky.location = None;
+            sky.time = None;
         } else if self.location.is_some() {
-            (sky.sun_altitude, sky.sun_azimuth) = (None, None);
+            sky.sun_altitude = None;
+            sky.sun_azimuth = None;
         }
         self.weather.apply(study);
         let sky = &mut study.sky;
@@ -306,8 +310,8 @@ impl SkyFlags {
 
 impl AnnualFlags {
     pub fn apply(&self, study: &mut Study) {
-        let (annual, exports) =
-            (&mut study.annual, |name: &str| self.export.iter().any(|own| own == name).then_some(true));
+        let annual = &mut study.annual;
+        let exports = |name: &str| self.export.iter().any(|own| own == name).then_some(true);
         set(&mut annual.hours, &self.hours);
         set(&mut annual.weekdays_only, &self.weekdays.then_some(true));
         set(&mut annual.schedule, &self.schedule);

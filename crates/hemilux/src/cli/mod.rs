@@ -164,7 +164,8 @@ fn one(
     let (running, ended) = channel::<()>();
     let files = std::thread::scope(|scope| {
         if std::io::stderr().is_terminal() {
-            let (progress, bar) = (&progress, bar(1000, "{msg:16} {wide_bar} {elapsed}"));
+            let progress = &progress;
+            let bar = bar(1000, "{msg:16} {wide_bar} {elapsed}");
             scope.spawn(move || {
                 while ended.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
                     let (stage, share) = progress.now();
@@ -199,8 +200,10 @@ fn batch(flags: &BatchFlags, as_json: bool) -> Result<(String, u8)> {
     bar.finish_and_clear();
     let tally = batch.write_tables()?;
     tally.failed.iter().for_each(|(job, error)| eprintln!("error in {job}: {error}"));
-    let (finished, failed, waiting, table) =
-        (tally.finished, tally.failed.len(), tally.waiting, batch.folder.join("summary.csv"));
+    let finished = tally.finished;
+    let failed = tally.failed.len();
+    let waiting = tally.waiting;
+    let table = batch.folder.join("summary.csv");
     let words = format!(
         "Ran {jobs} jobs: {finished} are finished, {failed} failed, {waiting} wait for other shards.\nWrote {} and index.html\n",
         table.display()

@@ -82,8 +82,8 @@ pub fn summary(summary: &Summary) -> String {
         for verdict in &room.verdicts {
             text += &format!("  {} {}: {}\n", verdict.standard, verdict.criterion, verdict.outcome);
             for figure in &verdict.figures {
-                let (value, limit) =
-                    ((100.0 * figure.value).round() / 100.0, if figure.is_upper_limit { "most" } else { "least" });
+                let value = (100.0 * figure.value).round() / 100.0;
+                let limit = if figure.is_upper_limit { "most" } else { "least" };
                 text += &format!(
                     "      {}: {} (at {limit} {})\n",
                     figure.name,
@@ -95,7 +95,8 @@ pub fn summary(summary: &Summary) -> String {
     }
     let error =
         summary.estimated_error_pct.map_or(String::new(), |error| format!("estimated error {error:.1} % rms, "));
-    let (seconds, device) = (summary.seconds.values().sum::<f64>(), summary.gpu.as_deref().unwrap_or("the processor"));
+    let seconds = summary.seconds.values().sum::<f64>();
+    let device = summary.gpu.as_deref().unwrap_or("the processor");
     format!("{text}\n{}{error}{seconds:.2} s on {device}\n", warnings(&summary.warnings))
 }
 
@@ -122,7 +123,8 @@ pub fn written(files: &Files, folder: &Path) -> String {
 }
 
 pub fn check(building: &Building) -> String {
-    let (facts, all) = (building.facts(), building.check());
+    let facts = building.facts();
+    let all = building.check();
     let section = |list: &str, keys: &[&str], text_columns: usize| {
         let cell = |value: &Value| {
             value

@@ -82,10 +82,8 @@ impl Study {
     pub(crate) fn check(&self) -> Result<()> {
         within("model.north", [self.model.north], -360.0..=360.0, "degrees from -360 to 360")?;
         for (pattern, material) in &self.materials {
-            let (key, channels) = (
-                |name: &str| format!("materials.{pattern}.{name}"),
-                |colour: Option<Colour>| colour.into_iter().flat_map(Colour::channels),
-            );
+            let key = |name: &str| format!("materials.{pattern}.{name}");
+            let channels = |colour: Option<Colour>| colour.into_iter().flat_map(Colour::channels);
             if material.kinds() > 1 {
                 return Err(Error::study(
                     format!("materials.{pattern} is several kinds of material"),
@@ -114,7 +112,9 @@ impl Study {
                 within(&key(name), share, 0.0..=1.0, "a share from 0 to 1")?;
             }
         }
-        let (sky, grid, annual) = (&self.sky, &self.grid, &self.annual);
+        let sky = &self.sky;
+        let grid = &self.grid;
+        let annual = &self.annual;
         within("sky.lux", sky.lux, 0.0..1e9, "lux")?;
         within("sky.sun_lux", sky.sun_lux, 0.0..1e9, "lux")?;
         within("sky.sun_altitude", sky.sun_altitude, -90.0..=90.0, "degrees from -90 to 90")?;
@@ -175,7 +175,8 @@ impl Study {
 
     /// Every key, as tables in Markdown.
     pub fn reference() -> String {
-        let (schema, mut page) = (schemars::schema_for!(Self).to_value(), String::new());
+        let schema = schemars::schema_for!(Self).to_value();
+        let mut page = String::new();
         describe(&schema, &schema, "", &mut page);
         format!(
             "# Study file reference\n\n`hemilux schema --markdown` writes this page, and `hemilux schema` writes [the JSON Schema](study.schema.json).\n{page}"

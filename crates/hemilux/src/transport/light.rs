@@ -163,15 +163,16 @@ impl Lit {
 
     /// The illuminance that each row gathers.
     pub fn gathered_by(&self, rows: &Rows) -> Vec<Rgb> {
-        let (from_sources, reflected) =
-            (multiply(&rows.sources, &self.sources), multiply(&rows.patches, &self.radiosity));
+        let from_sources = multiply(&rows.sources, &self.sources);
+        let reflected = multiply(&rows.patches, &self.radiosity);
         from_sources.into_iter().zip(reflected).map(|(direct, reflected)| rgb(direct) + rgb(reflected)).collect()
     }
 
     /// Over the patches that the sensors depend on. Reflected light is booked by the rows of the patches that send
     /// it and again by those that receive it, so the sums agree only as far as the form factors are right.
     pub fn energy_balance(&self, optics: &Optics, network: &Network, albedo: &[Rgb]) -> EnergyBalance {
-        let (areas_m2, mut balance) = (network.areas_m2(optics), EnergyBalance::default());
+        let areas_m2 = network.areas_m2(optics);
+        let mut balance = EnergyBalance::default();
         let is_sky = |column: &u32| (*column as usize % optics.source_count()) < sky::dome::BINS;
         let shares = |block: &super::network::Block| {
             let rows = block.rows.sources.outer_iterator().zip(block.rows.patches.outer_iterator());
@@ -187,7 +188,8 @@ impl Lit {
             network.blocks.iter().flat_map(|block| &block.patches).zip(shares.concat())
         {
             let (patch, lumens) = (patch as usize, |lux: Rgb| f64::from(lux.luminance() * areas_m2[patch as usize]));
-            let (arriving, leaving) = (lumens(self.on_patch(patch)), lumens(self.on_patch(patch) * albedo[patch]));
+            let arriving = lumens(self.on_patch(patch));
+            let leaving = lumens(self.on_patch(patch) * albedo[patch]);
             balance.entering_lm += lumens(rgb(self.direct[patch]));
             balance.absorbed_lm += arriving - leaving * f64::from(to_sky + to_patches);
             balance.escaped_lm += leaving * f64::from(to_sky);

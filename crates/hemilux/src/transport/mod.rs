@@ -104,7 +104,8 @@ impl Transport {
         let groups = sensors::group(stage, &sources, sensors, accuracy);
         let dark_lux = (DARK * (sources.global_lux + stage.emitters.lumens() as f32 / 1e4)).max(1e-9);
         let network = Network::new(stage, sources);
-        let (lit, batch_count) = (Lit::default(), sensors.len().div_ceil(BATCH));
+        let lit = Lit::default();
+        let batch_count = sensors.len().div_ceil(BATCH);
         let mut transport = Self {
             network,
             lit,
@@ -146,7 +147,8 @@ impl Transport {
     /// Turns to other sensors, whose rows then come from [`next_batch`](Self::next_batch). The patches stay as they are.
     pub fn move_to(&mut self, stage: Stage, sensors: &[Viewpoint]) -> Result<()> {
         self.groups = sensors::group(stage, &self.network.sources, sensors, self.accuracy);
-        (self.batch_count, self.next_batch) = (sensors.len().div_ceil(BATCH), 0);
+        self.batch_count = sensors.len().div_ceil(BATCH);
+        self.next_batch = 0;
         self.scout_again(stage)?;
         self.gather_first_batch(stage)
     }

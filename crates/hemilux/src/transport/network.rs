@@ -142,7 +142,8 @@ impl Network {
     /// The mean illuminance that some beams give each patch.
     pub fn sun_on_patches(&self, optics: &Optics, suns: &[Beam]) -> Vec<Rgb> {
         let mean = |shadows: &mut Shadows, state: &State| {
-            let (viewpoints, mut sum) = (&self.viewpoints[state.viewpoints.clone()], Rgb::BLACK);
+            let viewpoints = &self.viewpoints[state.viewpoints.clone()];
+            let mut sum = Rgb::BLACK;
             for sun in suns {
                 shadows.beam_on(viewpoints, sun.toward, |number, arrival| {
                     sum += arrival.lux * (sun.lux * viewpoints[number].weight)
@@ -166,7 +167,9 @@ impl Network {
 
     /// Replaces the rows of all patches that have been seen. Each tile reports sightings with these odds.
     pub(super) fn draw_patches(&mut self, stage: Stage, sighting_odds: f32) -> Result<()> {
-        (self.blocks, self.findings, self.round) = (Vec::new(), Vec::new(), self.round + 1);
+        self.blocks = Vec::new();
+        self.findings = Vec::new();
+        self.round = self.round + 1;
         let seen = (0..self.states.len() as u32).filter(|&patch| self.knows(patch as usize));
         self.draw_onward(stage, seen.collect(), sighting_odds)
     }
@@ -181,7 +184,8 @@ impl Network {
     fn draw_onward(&mut self, stage: Stage, mut wave: Vec<u32>, sighting_odds: f32) -> Result<()> {
         while !wave.is_empty() {
             let tiles_of = |&patch: &u32| self.states[patch as usize].tiles.max(4.0);
-            let (mut tiles, all_tiles) = (0.0, wave.iter().map(tiles_of).sum::<f32>());
+            let mut tiles = 0.0;
+            let all_tiles = wave.iter().map(tiles_of).sum::<f32>();
             let enough = (all_tiles / LEAST_TASKS).clamp(TILES_PER_TASK.start, TILES_PER_TASK.end);
             let ends_task = |patch: &u32| {
                 tiles = if tiles >= enough { 0.0 } else { tiles } + tiles_of(patch);
@@ -229,9 +233,11 @@ impl Network {
             .map(|discovery| Sample { viewpoint: discovery.viewpoint, ..Sample::default() })
             .collect();
         self.light_samples(stage, &mut samples);
-        let (mut rest, mut newcomers) = (&samples[..], Vec::new());
+        let mut rest = &samples[..];
+        let mut newcomers = Vec::new();
         for seen in discoveries.chunk_by(|a, b| a.patch == b.patch) {
-            let (patch, own) = (seen[0].patch as usize, rest.split_off(..seen.len()).unwrap_or_default());
+            let patch = seen[0].patch as usize;
+            let own = rest.split_off(..seen.len()).unwrap_or_default();
             let albedo = stage.optics.model.materials[self.patches.material(patch)].finish.albedo();
             let (weight, direct) = weighted_mean(own);
             let importance = weight * albedo.luminance();
@@ -270,8 +276,8 @@ impl Network {
         let runs = [self.sightings(|patch| self.states[patch].importance), from_sensors].concat();
         // For each patch: how many sightings, their weight, and their weighted light.
         let sum_part = |part: usize| {
-            let (mut sums, mut shadows) =
-                (vec![(0.0, 0.0, Direct::default()); self.states.len()], Shadows::new(stage.optics));
+            let mut sums = vec![(0.0, 0.0, Direct::default()); self.states.len()];
+            let mut shadows = Shadows::new(stage.optics);
             for (number, runs) in runs.chunks(stage.optics.shadow_batch() / 64).enumerate().skip(part).step_by(PARTS) {
                 let seen = || {
                     runs.iter().flat_map(|(sightings, importance)| {
@@ -285,7 +291,8 @@ impl Network {
                     &viewpoints,
                     stage.seed.of([8, self.round, number]),
                 )) {
-                    let (sum, weight) = (&mut sums[sighting.patch as usize], sighting.viewpoint.weight * importance);
+                    let sum = &mut sums[sighting.patch as usize];
+                    let weight = sighting.viewpoint.weight * importance;
                     *sum = (sum.0 + 1.0, sum.1 + weight, sum.2.plus(direct, weight));
                 }
             }

@@ -127,7 +127,8 @@ fn in_sight_of_each_other(stage: Stage, sensors: &[Viewpoint], cell: &[u32]) -> 
     let eye = |sensor: u32| -> Vector3<f64> {
         (sensors[sensor as usize].position + sensors[sensor as usize].normal * 0.01).cast()
     };
-    let (mut parts, mut rest) = (Vec::new(), cell.to_vec());
+    let mut parts = Vec::new();
+    let mut rest = cell.to_vec();
     while rest.len() > 1 && parts.len() + 1 < MOST_PARTS {
         let leader = rest[rest.len() / 2];
         let rays: Vec<Ray> = rest.iter().map(|&sensor| Ray::between(eye(leader).into(), eye(sensor).into())).collect();
@@ -205,7 +206,9 @@ impl Transport {
         let series = |task: usize| Neighbours::new(self, stage.seed, tasks[task].0, tasks[task].1.clone(), least_tiles);
         let drawn =
             self.network.surroundings(stage).draw(tasks.len(), series, false, |done| stage.progress.advance(done))?;
-        let (mut parts, mut discoveries, mut sightings) = (Vec::new(), Vec::new(), Vec::new());
+        let mut parts = Vec::new();
+        let mut discoveries = Vec::new();
+        let mut sightings = Vec::new();
         for ((group, members), mut gathered) in tasks.into_iter().zip(drawn) {
             for reading in &mut gathered.readings {
                 reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux / LIKELY_NOISE);
@@ -215,7 +218,8 @@ impl Transport {
                 / (group.lux.max(self.dim_lux) * (self.groups.len() * group.sensors.len()) as f32);
             discoveries.extend(gathered.weighted_discoveries(|_| importance));
             sightings.push((gathered.sightings, importance));
-            let (sensors, direct) = (group.sensors[members.clone()].to_vec(), group.direct[members].to_vec());
+            let sensors = group.sensors[members.clone()].to_vec();
+            let direct = group.direct[members].to_vec();
             parts.push(Part { sensors, rows: gathered.rows, direct, readings: gathered.readings });
         }
 
@@ -302,8 +306,11 @@ impl<'a> Neighbours<'a> {
 
 impl<'a> Series<'a> for Neighbours<'a> {
     fn plan(&mut self, drawn: &[Reading], next: &mut Vec<Hemicube<'a>>) -> Earlier {
-        let (&Transport { accuracy, dim_lux, sighting_odds, .. }, group) = (self.transport, self.group);
-        let (goal, mut count, mut earlier) = (accuracy.sensors, drawn.len(), Earlier::Kept);
+        let &Transport { accuracy, dim_lux, sighting_odds, .. } = self.transport;
+        let group = self.group;
+        let goal = accuracy.sensors;
+        let mut count = drawn.len();
+        let mut earlier = Earlier::Kept;
         if let Some(reading) = drawn.last() {
             let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(dim_lux);
             self.roughness += roughness(noise, self.tiles);
@@ -316,12 +323,15 @@ impl<'a> Series<'a> for Neighbours<'a> {
                 return earlier;
             }
             self.least_roughness = (1.5 * self.roughness / (count + 1) as f32).max(self.least_roughness * 2.0);
-            (self.attempt, self.roughness, self.variance, self.worst) =
-                (self.attempt + 1, self.least_roughness, 0.0, 0.0);
-            (count, earlier) = (0, Earlier::Dropped);
+            self.attempt = self.attempt + 1;
+            self.roughness = self.least_roughness;
+            self.variance = 0.0;
+            self.worst = 0.0;
+            count = 0;
+            earlier = Earlier::Dropped;
         }
-        let (member, most_tiles) =
-            (self.members.start + count, MOST_TILES[usize::from(accuracy.is_promised)] / (goal * goal));
+        let member = self.members.start + count;
+        let most_tiles = MOST_TILES[usize::from(accuracy.is_promised)] / (goal * goal);
         let needed = ((self.roughness / (count + 1) as f32).max(self.least_roughness) / (goal * goal))
             .powf(0.5 / NOISE_EXPONENT);
         self.tiles = needed.min(most_tiles).max(self.least_tiles);

@@ -86,11 +86,14 @@ impl Transport {
         } else {
             share.max(if density > 0.99 { 4.0 } else { 1.0 } * LEAST_TILES)
         };
-        let (surroundings, round) = (self.network.surroundings(stage), self.network.round);
+        let surroundings = self.network.surroundings(stage);
+        let round = self.network.round;
         let tiles_of = |group: &super::Group| tiles.max(share * group.emphasis);
         let series = |number: usize| {
             let group = &self.groups[number];
-            let (viewpoints, guide, tiles) = (&group.viewpoints[..], group.guide(), tiles_of(group));
+            let viewpoints = &group.viewpoints[..];
+            let guide = group.guide();
+            let tiles = tiles_of(group);
             let sighting_odds = sighting_odds * share * group.emphasis / tiles;
             std::iter::once(Hemicube {
                 viewpoints,
@@ -102,8 +105,9 @@ impl Transport {
         };
         let mut scouted = surroundings.draw(self.groups.len(), series, true, |_| stage.progress.advance(0))?;
         for (group, scout) in self.groups.iter_mut().zip(&mut scouted) {
-            (group.scouted_tiles, group.scouted_noise_lux, group.guide) =
-                (tiles_of(group), scout.readings[0].noise_lux, scout.guides.pop().flatten());
+            group.scouted_tiles = tiles_of(group);
+            group.scouted_noise_lux = scout.readings[0].noise_lux;
+            group.guide = scout.guides.pop().flatten();
         }
 
         let each = (self.groups.len() as f32).recip();
@@ -116,7 +120,8 @@ impl Transport {
 
     /// Notes the light at each scout, and returns the weight of its row in the sensors' mean relative value.
     fn weigh_scouts(&mut self, scouted: &[Gathered], albedo: &[Rgb]) -> Vec<f32> {
-        let (lit, most_emphasis) = (&self.lit, if self.accuracy.is_promised { 4.0 } else { 0.0 });
+        let lit = &self.lit;
+        let most_emphasis = if self.accuracy.is_promised { 4.0 } else { 0.0 };
         self.groups.par_iter_mut().zip(scouted).for_each(|(group, scout)| {
             group.lux = lit.gathered_by(&scout.rows)[0].luminance() + group.least_direct_lux;
             let extra = |seen: &Sighting| {
@@ -262,7 +267,8 @@ impl Transport {
             }
             state.viewpoints = first..first + state.viewpoints.len();
         }
-        (network.states, network.viewpoints) = (states, viewpoints);
+        network.states = states;
+        network.viewpoints = viewpoints;
         self.lit.inherit(origins.iter().map(|origin| origin.0));
     }
 }

@@ -60,13 +60,16 @@ impl<'a> Cutters<'a> {
 
     /// The parts of other surfaces within a root's box.
     fn meeting(&self, root: &Root) -> Vec<Cut> {
-        let (model, mut region) = (self.model, root.clone());
+        let model = self.model;
+        let mut region = root.clone();
         for axis in 0..3 {
             let margin_m = BORDER_M.min(root.size[axis] / 4.0);
-            (region.low[axis], region.size[axis]) = (root.low[axis] + margin_m, root.size[axis] - 2.0 * margin_m);
+            region.low[axis] = root.low[axis] + margin_m;
+            region.size[axis] = root.size[axis] - 2.0 * margin_m;
         }
         if !root.is_cluster {
-            (region.low.z, region.size.z) = (root.low.z + root.size.z + BORDER_M, NEARLY_TOUCHING_M);
+            region.low.z = root.low.z + root.size.z + BORDER_M;
+            region.size.z = NEARLY_TOUCHING_M;
         }
         let fences: [Plane; 6] = std::array::from_fn(|k| {
             let plane = region.plane_across(k / 2, (k % 2) as f64);
@@ -101,9 +104,12 @@ fn best_plane(cuts: &[Cut]) -> Option<Plane> {
         .chunks(step)
         .filter_map(|some| some.iter().max_by(|a, b| a.outline.area_m2().total_cmp(&b.outline.area_m2())));
     let cost = |plane: &Plane| {
-        let (mut below, mut above, mut split) = (0_usize, 0, 0);
+        let mut below = 0_usize;
+        let mut above = 0;
+        let mut split = 0;
         for [low, high] in cuts.iter().map(|cut| cut.outline.heights(plane)) {
-            let (is_below, is_above) = (low < -SAME_CUT_M, high > SAME_CUT_M);
+            let is_below = low < -SAME_CUT_M;
+            let is_above = high > SAME_CUT_M;
             (below, above, split) = (
                 below + usize::from(is_below),
                 above + usize::from(is_above),

@@ -57,7 +57,8 @@ impl Grids {
             }
             let counts = halvings.map(|halvings| 1_usize << halvings);
             let cells = vec![0; counts[0] * counts[1]];
-            let (axes, margin_m) = (root.axes.cast(), 2e-4 + 2.0 * inset_m(root).abs() as f32);
+            let axes = root.axes.cast();
+            let margin_m = 2e-4 + 2.0 * inset_m(root).abs() as f32;
             let mut painter =
                 Painter { root, nodes: &patches.nodes, counts, axes, margin_m, cells, pruned: Vec::new() };
             painter.paint(root.top, [0, 0], counts);
@@ -120,7 +121,8 @@ impl Painter<'_> {
         }
         let slant = self.slant(link).component_mul(&block.half_m);
         let axis = usize::from(span[0] == 1 || (span[1] > 1 && slant.y > slant.x));
-        let (mut halved, mut second) = (span, first);
+        let mut halved = span;
+        let mut second = first;
         halved[axis] /= 2;
         second[axis] += halved[axis];
         self.paint(link, first, halved);
@@ -136,7 +138,8 @@ impl Painter<'_> {
     /// Descends past the planes that miss a block.
     fn skip(&self, mut link: u32, block: &Block) -> u32 {
         while link & BRANCH != 0 {
-            let (Node { plane, links, is_cut }, slant) = (self.nodes[(link ^ BRANCH) as usize], self.slant(link));
+            let Node { plane, links, is_cut } = self.nodes[(link ^ BRANCH) as usize];
+            let slant = self.slant(link);
             // A halving may be missed by a hair, and runs along the cells' borders. A cut must never be missed.
             let reach_m = if is_cut {
                 slant.dot(&block.half_m) + self.margin_m + slant.z * STRAY_M

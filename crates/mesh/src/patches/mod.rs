@@ -88,7 +88,8 @@ impl Patches {
 
     /// Puts a tree in the place of a patch. The tree's first patch inherits the number; the others come last.
     fn graft(&mut self, patch: usize, tree: Tree) {
-        let (first_node, first_patch) = (self.nodes.len() as u32, self.patches.len() as u32);
+        let first_node = self.nodes.len() as u32;
+        let first_patch = self.patches.len() as u32;
         let relink = |link: u32| match link {
             0 => patch as u32,
             _ if link & BRANCH != 0 => link + first_node,
@@ -102,7 +103,8 @@ impl Patches {
         self.patches[patch] = Patch { parent, ..tree.patches[0] };
         self.patches.extend(&tree.patches[1..]);
         for node in tree.nodes {
-            let (index, links) = (self.nodes.len() as u32, node.links.map(relink));
+            let index = self.nodes.len() as u32;
+            let links = node.links.map(relink);
             for (side, link) in (0..).zip(links).filter(|(_, link)| link & BRANCH == 0) {
                 self.patches[link as usize].parent = Parent::Node { index, side };
             }
@@ -138,8 +140,8 @@ impl Patches {
                     }
                     continue;
                 }
-                let ([a, _, c, _], area_m2) =
-                    (model.facets[facet].points(&model.vertices), model.area_m2(facet) as f32);
+                let [a, _, c, _] = model.facets[facet].points(&model.vertices);
+                let area_m2 = model.area_m2(facet) as f32;
                 let middle = nalgebra::center(&a, &c).cast().into();
                 shares.extend([2 * facet, 2 * facet + 1].map(|side| (lookup.patch_at(side as u32, middle), area_m2)));
             }

@@ -67,7 +67,8 @@ impl Halver<'_> {
             let mut halves = [patch; 2];
             halves[1].low[axis] += 0.5_f32.powi(patch.halvings[axis].into());
             let plane @ [a, b, c, d] = self.root.plane_across(axis, halves[1].low[axis].into()).packed();
-            let (mut below, mut share_below) = (0, 0.0);
+            let mut below = 0;
+            let mut share_below = 0.0;
             for next in 0..samples.len() {
                 let [x, y, z] = samples[next].point();
                 let is_below = a * x + b * y + (c * z + d) <= 0.0;

@@ -83,7 +83,8 @@ pub fn find(model: &Model) -> (Vec<Root>, Vec<u32>) {
 }
 
 fn keys(model: &Model, number: usize) -> [Key; 2] {
-    let (facet, face) = (&model.facets[number], model.face_of(number));
+    let facet = &model.facets[number];
+    let face = model.face_of(number);
     let normal: Vector3<f32> = facet.area_vector(&model.vertices).cast();
     let [a, _, c, _] = facet.points(&model.vertices);
     [false, true].map(|is_back| {

@@ -78,7 +78,8 @@ fn resolve(draft: &Draft, candidates: &Selection, facet: usize) -> Option<Outcom
     let side = |facet: usize, side: usize| {
         ((class(draft, facet), side == 0, Reverse(size(facet)), Reverse(facet)), draft.facets[facet].materials[side])
     };
-    let (outline, normal) = (draft.outline(facet), draft.face_of(facet).normal);
+    let outline = draft.outline(facet);
+    let normal = draft.face_of(facet).normal;
     let mut others = candidates.near(draft.bounds(facet), COINCIDENT_M);
     others.retain(|&other| other != facet && draft.face_of(other).normal.dot(&normal).abs() > 0.9995);
     others.retain(|&other| overlap(draft, facet.min(other), facet.max(other)));
@@ -90,7 +91,8 @@ fn resolve(draft: &Draft, candidates: &Selection, facet: usize) -> Option<Outcom
     for other in others {
         let cover = draft.outline(other);
         let opposed = usize::from(cover.area_vector().dot(&outline.area_vector()) < 0.0);
-        let (rivals, yields) = ([side(other, opposed), side(other, 1 - opposed)], strength(other) > strength(facet));
+        let rivals = [side(other, opposed), side(other, 1 - opposed)];
+        let yields = strength(other) > strength(facet);
         for piece in std::mem::take(&mut outcome.pieces) {
             let sides: [(Claim, u32); 2] = std::array::from_fn(|k| piece.sides[k].max(rivals[k]));
             let matters = yields || sides.map(|side| side.1) != piece.sides.map(|side| side.1);
@@ -133,7 +135,8 @@ fn drop_repeated_details(draft: &mut Draft) {
     let mut repeats = Vec::new();
     for alike in keyed.chunk_by(|a, b| a.0 == b.0) {
         for &(_, repeat) in &alike[1..] {
-            let (first, area) = (alike[0].1, draft.facets[repeat].area_vector(&draft.vertices));
+            let first = alike[0].1;
+            let area = draft.facets[repeat].area_vector(&draft.vertices);
             if area.dot(&draft.facets[first].area_vector(&draft.vertices)) < 0.0 {
                 draft.facets[first].materials[1] = draft.facets[repeat].materials[0];
             }

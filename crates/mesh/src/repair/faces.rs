@@ -54,7 +54,8 @@ fn summed_area(draft: &Draft, facets: &[u32]) -> Vector {
 
 fn face_labels(draft: &Draft) -> (Vec<u32>, Groups) {
     let shape = |facet: &crate::Facet| {
-        let ([a, b, c, _], area) = (facet.points(&draft.vertices), facet.area_vector(&draft.vertices));
+        let [a, b, c, _] = facet.points(&draft.vertices);
+        let area = facet.area_vector(&draft.vertices);
         let longest = (b - a).norm_squared().max((c - b).norm_squared()).max((a - c).norm_squared()).sqrt();
         Shape { normal: area.normalize().cast(), height_m: (2.0 * area.norm() / longest) as f32 }
     };
@@ -106,7 +107,8 @@ fn face_labels(draft: &Draft) -> (Vec<u32>, Groups) {
         return (labels, by_face);
     }
     for &facet in curved.iter().flat_map(|&face| &by_face.of(face)[1..]) {
-        (labels[facet as usize], count) = (count as u32, count + 1);
+        labels[facet as usize] = count as u32;
+        count = count + 1;
     }
     let by_face = Groups::by_label(count, labels.iter().copied());
     (labels, by_face)
@@ -132,7 +134,8 @@ fn components(draft: &Draft) -> (Vec<Component>, Vec<u32>) {
         volume_m3: f64,
         is_plain: bool,
     }
-    let (mut numbers, mut tallies) = (vec![u32::MAX; labels.len()], Vec::new());
+    let mut numbers = vec![u32::MAX; labels.len()];
+    let mut tallies = Vec::new();
     let hash = |from: u32, to: u32| {
         (u64::from(from) << 32 | u64::from(to)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29).wrapping_pow(3)
     };
@@ -142,11 +145,13 @@ fn components(draft: &Draft) -> (Vec<Component>, Vec<u32>) {
             *number = tallies.len() as u32;
             tallies.push(Tally { bounds: Bounds::EMPTY, open_edges: 0, volume_m3: 0.0, is_plain: true });
         }
-        let (tally, [a, b, c, _]) = (&mut tallies[*number as usize], facet.corners);
+        let tally = &mut tallies[*number as usize];
+        let [a, b, c, _] = facet.corners;
         for (from, to) in [(a, b), (b, c), (c, a)] {
             tally.open_edges = tally.open_edges.wrapping_add(hash(from, to)).wrapping_sub(hash(to, from));
         }
-        let ([a, b, c, _], material) = (facet.points(&draft.vertices), &draft.materials[facet.materials[0] as usize]);
+        let [a, b, c, _] = facet.points(&draft.vertices);
+        let material = &draft.materials[facet.materials[0] as usize];
         tally.bounds = tally.bounds.union(facet.bounds(&draft.vertices));
         tally.volume_m3 += a.coords.dot(&b.coords.cross(&c.coords)) / 6.0;
         tally.is_plain &= !material.transmits() && !material.emits();

@@ -21,7 +21,8 @@ pub fn close(draft: &mut Draft) {
     corners.dedup();
 
     let just_missed = |draft: &Draft, vertex: u32, facet: usize| {
-        let (point, outline) = (draft.vertices[vertex as usize], draft.outline(facet));
+        let point = draft.vertices[vertex as usize];
+        let outline = draft.outline(facet);
         if draft.facets[facet].corners.contains(&vertex) || outline.plane().height(&point).abs() > HAIRLINE_M {
             return None;
         }

@@ -68,7 +68,8 @@ impl Sheet {
             let outline = draft.outline(own);
             let swept = Bounds::around(outline.0.iter().flat_map(|corner| [corner + reach, corner - reach]));
             for other in among.near(swept, 0.0) {
-                let (face, number) = (draft.face_of(other), draft.facets[other].face);
+                let face = draft.face_of(other);
+                let number = draft.facets[other].face;
                 if number == draft.facets[own].face || face.normal.dot(&self.plane.normal.cast()).abs() < PARALLEL {
                     continue;
                 }
@@ -76,7 +77,8 @@ impl Sheet {
                 if shared.is_empty() || self.plane.height(&shared.middle()).abs() > reach_m {
                     continue;
                 }
-                let (height_m, shared_m2) = (self.plane.height(&shared.middle()), shared.area_m2());
+                let height_m = self.plane.height(&shared.middle());
+                let shared_m2 = shared.area_m2();
                 match found.iter_mut().find(|facing| facing.face == number) {
                     Some(facing) => facing.shared_m2 += shared_m2,
                     None => found.push(Facing { face: number, component: face.component, height_m, shared_m2 }),
@@ -108,7 +110,9 @@ pub fn reduce_slabs(draft: &mut Draft) {
     let glass = draft.select(|facet| draft.material_of(facet).transmits());
     let opaque = std::cell::LazyCell::new(|| large_opaque(draft));
     let mut unsettled: FxHashMap<u32, &Sheet> = sheets.iter().map(|(face, sheet)| (*face, sheet)).collect();
-    let (mut flattened, mut rims, mut slabs) = (Vec::new(), Vec::new(), 0);
+    let mut flattened = Vec::new();
+    let mut rims = Vec::new();
+    let mut slabs = 0;
 
     for (face, sheet) in &sheets {
         if !unsettled.contains_key(face) {
@@ -124,7 +128,8 @@ pub fn reduce_slabs(draft: &mut Draft) {
         let Some(opposite) = connected.or_else(|| apart().find(|other| other.height_m.abs() <= THICKEST_UNIT_M)) else {
             continue;
         };
-        let (thickness_m, middle_m) = (opposite.height_m.abs(), opposite.height_m / 2.0);
+        let thickness_m = opposite.height_m.abs();
+        let middle_m = opposite.height_m / 2.0;
         let tolerance_m = COINCIDENT_M + 0.1 * thickness_m;
         let within = |height_m: f64| (height_m - middle_m).abs() <= thickness_m / 2.0 + tolerance_m;
 
@@ -170,7 +175,8 @@ pub fn find_blind_panes(draft: &mut Draft) {
     if sheets.is_empty() {
         return;
     }
-    let (glass, opaque) = (draft.select(|facet| draft.material_of(facet).transmits()), large_opaque(draft));
+    let glass = draft.select(|facet| draft.material_of(facet).transmits());
+    let opaque = large_opaque(draft);
     let mut stuck = Vec::new();
     for (_, sheet) in &sheets {
         let walls = sheet.walls(draft, &opaque, THICKEST_WALL_M);

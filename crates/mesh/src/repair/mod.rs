@@ -91,7 +91,8 @@ impl Draft {
 
     /// Adds facets like `pattern` that cover a polygon.
     fn add(&mut self, polygon: &Convex, pattern: Facet) {
-        let (first, count) = (self.vertices.len() as u32, polygon.0.len() as u32);
+        let first = self.vertices.len() as u32;
+        let count = polygon.0.len() as u32;
         self.vertices.extend(&polygon.0);
         for k in (1..count - 1).step_by(2) {
             let corners = [0, k, k + 1, (k + 2).min(count - 1)].map(|corner| first + corner);

@@ -29,13 +29,16 @@ fn quad_of(draft: &Draft, first: &Facet, second: &Facet) -> Option<Facet> {
     }
     let turned = |facet: &Facet, start: usize| [0, 1, 2].map(|k| facet.corners[(start + k) % 3]);
     let corners = (0..9).find_map(|choice| {
-        let ([a, b, c], [d, e, f]) = (turned(first, choice / 3), turned(second, choice % 3));
+        let [a, b, c] = turned(first, choice / 3);
+        let [d, e, f] = turned(second, choice % 3);
         (a == d && c == e).then_some([a, b, c, f])
     })?;
     let quad = Facet { corners, ..*first };
-    let (points, normal) = (quad.points(&draft.vertices), quad.area_vector(&draft.vertices).try_normalize(1e-18)?);
+    let points = quad.points(&draft.vertices);
+    let normal = quad.area_vector(&draft.vertices).try_normalize(1e-18)?;
     let is_convex = (0..4).all(|k| {
-        let (before, after) = (points[(k + 1) % 4] - points[k], points[(k + 2) % 4] - points[(k + 1) % 4]);
+        let before = points[(k + 1) % 4] - points[k];
+        let after = points[(k + 2) % 4] - points[(k + 1) % 4];
         let turn = before.cross(&after).dot(&normal);
         turn > 0.0 && turn * turn > 1e-6 * before.norm_squared() * after.norm_squared()
     });

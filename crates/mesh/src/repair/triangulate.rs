@@ -16,16 +16,20 @@ const WELD_PARTS: u64 = 16;
 
 pub fn triangles(scene: &Scene) -> Draft {
     let polygons = &scene.polygons;
-    let (vertices, welded) = (polygons.vertices.clone(), weld(&polygons.vertices));
+    let vertices = polygons.vertices.clone();
+    let welded = weld(&polygons.vertices);
     let chunk_triangles = |chunk: Vec<usize>| {
-        let (mut facets, mut without_area, mut ring, mut cut) =
-            (Vec::with_capacity(chunk.len()), 0, Vec::new(), Vec::new());
+        let mut facets = Vec::with_capacity(chunk.len());
+        let mut without_area = 0;
+        let mut ring = Vec::new();
+        let mut cut = Vec::new();
         for polygon in chunk {
             ring.clear();
             ring.extend(polygons.corners[polygons.span(polygon)].iter().map(|&corner| welded[corner as usize]));
             ring.dedup();
             cut_into_triangles(&vertices, &ring, &mut cut);
-            let (material, before) = (scene.surfaces[polygons.surfaces[polygon] as usize].material, facets.len());
+            let material = scene.surfaces[polygons.surfaces[polygon] as usize].material;
+            let before = facets.len();
             let triangles = cut.chunks_exact(3).map(|at| [at[0], at[1], at[2], at[2]].map(|k| ring[k]));
             let all =
                 triangles.map(|corners| Facet { corners, materials: [material; 2], face: 0, polygon: polygon as u32 });

@@ -23,7 +23,9 @@ pub fn rasters(model: &Model, structure: &[usize]) -> Vec<Raster> {
     };
     let walls: Vec<usize> = structure.iter().copied().filter(is_wall).collect();
     // The small facets of a shell count as one, by their component.
-    let (mut places, mut boxes, mut box_of_wall) = (FxHashMap::default(), Vec::new(), Vec::new());
+    let mut places = FxHashMap::default();
+    let mut boxes = Vec::new();
+    let mut box_of_wall = Vec::new();
     for &facet in &walls {
         let face = model.face_of(facet);
         let key = if face.is_large() { (true, model.facets[facet].face) } else { (false, face.component) };
@@ -32,7 +34,8 @@ pub fn rasters(model: &Model, structure: &[usize]) -> Vec<Raster> {
         boxes[place] = boxes[place].union(model.facets[facet].bounds(&model.vertices));
         box_of_wall.push(place);
     }
-    let (bvh, mut sets) = (Bvh::new(&boxes), UnionFind::<u32>::new(boxes.len()));
+    let bvh = Bvh::new(&boxes);
+    let mut sets = UnionFind::<u32>::new(boxes.len());
     for (place, bounds) in boxes.iter().enumerate() {
         bvh.near(&bounds.padded(REACH_M), |other| {
             if boxes[other].overlaps(&bounds.padded(REACH_M)) {

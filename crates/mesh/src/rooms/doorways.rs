@@ -21,7 +21,8 @@ pub(super) fn find(model: &Model, walls: &[Segment]) -> Vec<[Point; 2]> {
     let bvh = Bvh::new(&walls.iter().map(|wall| Bounds::around(wall.ends)).collect::<Vec<_>>());
     // How far a strip of this half width runs before it meets a wall.
     let clear_m = |from: Point, ahead: Vector, half_width_m: f64, most_m: f64| {
-        let (mut nearest_m, aside) = (most_m, Vector::z().cross(&ahead));
+        let mut nearest_m = most_m;
+        let aside = Vector::z().cross(&ahead);
         bvh.near(&Bounds::around([from, from + ahead * most_m]).padded(half_width_m as f32), |wall| {
             let ends = walls[wall].ends.map(|end| [ahead.dot(&(end - from)), aside.dot(&(end - from))]);
             nearest_m = nearest_m.min(reach_into_strip(ends, half_width_m));
@@ -30,7 +31,8 @@ pub(super) fn find(model: &Model, walls: &[Segment]) -> Vec<[Point; 2]> {
     };
     let doorway = |[start, end]: [Point; 2]| {
         let ahead = (end - start).try_normalize(1e-4)?;
-        let (jamb, back) = (end + ahead * TRIM_M, end - ahead * FREE_M);
+        let jamb = end + ahead * TRIM_M;
+        let back = end - ahead * FREE_M;
         let is_wall_at = |point: Point| clear_m(point, ahead, TRIM_M, TRIM_M) < TRIM_M;
         // Most ends only meet the next piece of wall, which a short look tells.
         if is_wall_at(jamb) || !is_wall_at(back) || !is_wall_at(end.lerp(&back, 0.5)) {

@@ -26,7 +26,8 @@ fn cell_centres(
 ) -> impl IndexedParallelIterator<Item = Point2<f64>> {
     // A few millimetres over do not call for another row.
     let counts = (high - low).map(|size| (size / spacing_m - 0.01).ceil().max(1.0));
-    let (columns, cell) = (counts.x as usize, (high - low).component_div(&counts));
+    let columns = counts.x as usize;
+    let cell = (high - low).component_div(&counts);
     let centre =
         move |k: usize| low + Vector2::new((k % columns) as f64 + 0.5, (k / columns) as f64 + 0.5).component_mul(&cell);
     (0..columns * counts.y as usize).into_par_iter().map(centre)
@@ -89,7 +90,8 @@ pub fn surface_grid(model: &Model, facets: &[usize], spacing_m: f64, offset_m: f
     let faces: Vec<&[usize]> = facets.chunk_by(|&a, &b| model.facets[a].face == model.facets[b].face).collect();
     let on_face = |facets: &[usize]| {
         let outlines: Vec<Convex> = facets.iter().map(|&facet| model.outline(facet)).collect();
-        let (front, area_m2) = (outlines[0].plane(), outlines.iter().map(Convex::area_m2).sum::<f64>());
+        let front = outlines[0].plane();
+        let area_m2 = outlines.iter().map(Convex::area_m2).sum::<f64>();
         let along = outlines[0].edges().map(|(from, to)| to - from).min_by(|a, b| a.norm().total_cmp(&b.norm()));
         let u =
             along.filter(|_| front.normal.z.abs() > 0.99).map_or(tangents(&front.normal)[0], |edge| edge.normalize());

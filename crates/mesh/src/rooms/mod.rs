@@ -90,7 +90,8 @@ impl Room {
         const RAYS: usize = 512;
         let Some(height_m) = self.height_m.filter(|_| self.size_m().min() <= DEEPEST_M) else { return false };
         let upward = |(point, k): (&Point, usize)| {
-            let (z, (sine, cosine)) = ((k as f64 + 0.5) / RAYS as f64, (2.399_963 * k as f64).sin_cos());
+            let z = (k as f64 + 0.5) / RAYS as f64;
+            let (sine, cosine) = (2.399_963 * k as f64).sin_cos();
             let level = (1.0 - z * z).sqrt();
             Ray::new(point + Vector::z() * 0.6 * height_m, Vector::new(level * cosine, level * sine, z), f64::MAX)
         };
@@ -156,10 +157,12 @@ pub fn find(model: &Model, near: Option<&[Point]>) -> Vec<Room> {
     }
 
     rooms.sort_by(|a, b| a.floor_z.total_cmp(&b.floor_z));
-    let (mut storey, mut storey_z) = (0, rooms.first().map_or(0.0, |room| room.floor_z));
+    let mut storey = 0;
+    let mut storey_z = rooms.first().map_or(0.0, |room| room.floor_z);
     for room in &mut rooms {
         if room.floor_z - storey_z > SAME_STOREY_M {
-            (storey, storey_z) = (storey + 1, room.floor_z);
+            storey = storey + 1;
+            storey_z = room.floor_z;
         }
         room.storey = storey;
     }

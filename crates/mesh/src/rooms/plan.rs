@@ -73,10 +73,8 @@ impl Raster {
 
     /// Calls `visit` with each run of cells under a polygon that is not vertical, the height at the first, and its step.
     fn fill(&self, polygon: &Convex, mut visit: impl FnMut(std::ops::Range<usize>, f32, f32)) {
-        let (plane, flat) = (
-            polygon.plane(),
-            polygon.0.iter().map(|corner| self.flatten(corner)).collect::<smallvec::SmallVec<[_; 6]>>(),
-        );
+        let plane = polygon.plane();
+        let flat = polygon.0.iter().map(|corner| self.flatten(corner)).collect::<smallvec::SmallVec<[_; 6]>>();
         let height = |cell: usize| -plane.height(&self.raise(&self.centre(cell), 0.0)) / plane.normal.z;
         let step = -(self.turn * Vector2::x()).dot(&plane.normal.xy()) * self.cell_m / plane.normal.z;
         let (low, high) =
@@ -88,7 +86,8 @@ impl Raster {
                 .filter(|(a, b)| (a.y <= y) != (b.y <= y));
             let crossings = edges.map(|(a, b)| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y));
             let (left, right) = crossings.fold((f64::MAX, f64::MIN), |(left, right), x| (left.min(x), right.max(x)));
-            let (columns, start) = (self.between(0, left - 1e-6, right + 1e-6), row * self.counts[0]);
+            let columns = self.between(0, left - 1e-6, right + 1e-6);
+            let start = row * self.counts[0];
             if left <= right && !columns.is_empty() {
                 visit(start + columns.start..start + columns.end, height(start + columns.start) as f32, step as f32);
             }
@@ -179,7 +178,8 @@ impl<'a> Plan<'a> {
     pub fn new(model: &'a Model, structure: &[usize], raster: Raster) -> Self {
         let over_raster = |&facet: &usize| {
             let corners = model.facets[facet].points(&model.vertices);
-            let (flat, last) = (corners.map(|corner| raster.flatten(&corner)), raster.centre(raster.len() - 1));
+            let flat = corners.map(|corner| raster.flatten(&corner));
+            let last = raster.centre(raster.len() - 1);
             let overlaps = (0..2).all(|axis| {
                 flat.iter().any(|p| p[axis] > raster.first[axis]) && flat.iter().any(|p| p[axis] < last[axis])
             });
@@ -187,8 +187,8 @@ impl<'a> Plan<'a> {
                 (facet, corners.iter().fold([f64::MAX, f64::MIN], |[low, high], p| [low.min(p.z), high.max(p.z)]))
             })
         };
-        let (facets, mut roof): (Vec<_>, _) =
-            (structure.iter().filter_map(over_raster).collect(), vec![f32::MIN; raster.len()]);
+        let facets: Vec<_> = structure.iter().filter_map(over_raster).collect();
+        let mut roof = vec![f32::MIN; raster.len()];
         for &(facet, _) in facets.iter().filter(|(facet, _)| model.face_of(*facet).normal.z.abs() > 0.1) {
             raster.fill(&model.outline(facet), |cells, z, step| {
                 roof[cells].iter_mut().zip(0_u32..).for_each(|(roof, k)| *roof = roof.max(z + step * k as f32));
@@ -234,7 +234,9 @@ impl<'a> Plan<'a> {
     }
 
     pub fn at(&self, z: f64) -> Level<'_> {
-        let (model, raster, head) = (self.model, self.raster, z + HEAD_M);
+        let model = self.model;
+        let raster = self.raster;
+        let head = z + HEAD_M;
         let within =
             |low: f64, high: f64| self.facets.iter().filter(move |(_, span)| span[0] <= high && span[1] >= low);
         let mut ground = vec![(f32::NAN, false); raster.len()];
@@ -271,7 +273,8 @@ impl<'a> Plan<'a> {
         doorways::find(model, &walls).into_iter().for_each(|doorway| level.draw(doorway, Line::Lintel));
         let hangs = |(facet, [low, _]): &&(usize, [f64; 2])| *low > head && model.face_of(*facet).normal.z.abs() < 0.1;
         for &(facet, _) in within(head, z + HIGHEST_LINTEL_M).filter(hangs) {
-            let (outline, along) = (model.outline(facet), model.face_of(facet).normal.cast().cross(&Vector::z()));
+            let outline = model.outline(facet);
+            let along = model.face_of(facet).normal.cast().cross(&Vector::z());
             let order = |a: &&Point, b: &&Point| along.dot(&a.coords).total_cmp(&along.dot(&b.coords));
             if let (Some(first), Some(last)) = (outline.0.iter().min_by(order), outline.0.iter().max_by(order)) {
                 level.draw([*first, *last], Line::Lintel);
@@ -300,10 +303,8 @@ impl Level<'_> {
                 } else {
                     place as usize * raster.counts[0] + line
                 };
-                let (link, clear) = (
-                    &mut self.links[cell][axis],
-                    [place.fract(), 1.0 - place.fract()].map(|part| (255.0 * part).round() as u8),
-                );
+                let link = &mut self.links[cell][axis];
+                let clear = [place.fract(), 1.0 - place.fract()].map(|part| (255.0 * part).round() as u8);
                 if kind == Line::Sill {
                     link.is_sill = true;
                     continue;

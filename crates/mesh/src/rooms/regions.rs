@@ -51,7 +51,8 @@ fn neighbours(raster: &Raster) -> impl Iterator<Item = (usize, usize, usize)> {
 
 /// Which regions reach the raster's border.
 fn outdoors(level: &Level, labels: &[u32], count: usize) -> Vec<bool> {
-    let ([columns, rows], mut outdoors) = (level.raster.counts, vec![false; count]);
+    let [columns, rows] = level.raster.counts;
+    let mut outdoors = vec![false; count];
     let border = (0..columns).flat_map(|column| [column, (rows - 1) * columns + column]);
     for cell in border.chain((0..rows).flat_map(|row| [row * columns, row * columns + columns - 1])) {
         outdoors[labels[cell] as usize] = true;
@@ -61,8 +62,10 @@ fn outdoors(level: &Level, labels: &[u32], count: usize) -> Vec<bool> {
 
 /// The region of each cell.
 fn labels(level: &Level) -> Vec<u32> {
-    let (raster, mut sets) = (&level.raster, UnionFind::<u32>::new(level.raster.len()));
-    let (mut openings, mut walls) = (Vec::new(), Vec::new());
+    let raster = &level.raster;
+    let mut sets = UnionFind::<u32>::new(level.raster.len());
+    let mut openings = Vec::new();
+    let mut walls = Vec::new();
     for (a, b, axis) in neighbours(raster) {
         let link = level.links[a][axis];
         walls.extend(link.is_wall.then_some([a, b]));
@@ -80,8 +83,10 @@ fn labels(level: &Level) -> Vec<u32> {
 
     // Joining two regions can widen their opening to a third, so this repeats.
     for _ in 0..4 {
-        let (outdoors, mut sizes) = (outdoors(level, &labels, count), vec![0_usize; count]);
-        let (mut on_level, mut walled) = (sizes.clone(), sizes.clone());
+        let outdoors = outdoors(level, &labels, count);
+        let mut sizes = vec![0_usize; count];
+        let mut on_level = sizes.clone();
+        let mut walled = sizes.clone();
         for (cell, &label) in labels.iter().enumerate() {
             sizes[label as usize] += 1;
             on_level[label as usize] += usize::from(is_level(level, cell));
@@ -101,7 +106,8 @@ fn labels(level: &Level) -> Vec<u32> {
         // A patch of floor under a lamp or a cupboard belongs to the one room around it. One under a lintel has two.
         let is_small = |region: u32| sizes[region as usize] as f64 * raster.cell_m.powi(2) < LEAST_AREA_M2;
         let is_nook = |region: u32| neighbour_counts[region as usize] == 1 && is_small(region);
-        let (mut sets, mut joined) = (UnionFind::<u32>::new(count), false);
+        let mut sets = UnionFind::<u32>::new(count);
+        let mut joined = false;
         for ([a, b], points) in borders {
             let are_rooms = [a as usize, b as usize].iter().all(|&region| !outdoors[region] && !is_reveal(region));
             // The members of a truss chop the strip below it into pieces, each as narrow as a doorway.
@@ -135,7 +141,8 @@ fn longest_run_m(points: Vec<Point2<f64>>, cell_m: f64) -> f64 {
 }
 
 fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: &Arc<[Segment]>) -> Option<Room> {
-    let (whole, label) = (&level.raster, labels[cells[0] as usize]);
+    let whole = &level.raster;
+    let label = labels[cells[0] as usize];
     let cells = || cells.iter().map(|&cell| cell as usize);
     let mut heights: Vec<f32> =
         cells().filter(|&cell| is_level(level, cell)).map(|cell| level.ground[cell].0).collect();
@@ -147,7 +154,9 @@ fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: 
     let floor_z = *heights.select_nth_unstable_by(middle, f32::total_cmp).1;
 
     // Along the outline: the room's true extent and area, and how much of it is walled.
-    let (mut walled, mut open, mut area_cells) = (0.0, 0.0, cells().count() as f64);
+    let mut walled = 0.0;
+    let mut open = 0.0;
+    let mut area_cells = cells().count() as f64;
     let mut extent = [Point2::new(f64::MAX, f64::MAX), Point2::new(f64::MIN, f64::MIN)];
     for cell in cells() {
         for (axis, step) in [(0, 1), (1, whole.counts[0])] {
@@ -159,7 +168,8 @@ fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: 
                 }
                 let clear = if link.is_wall || link.is_lintel { f64::from(link.clear[end]) / 255.0 } else { 0.5 };
                 let edge = whole.centre(cell) + Vector2::ith(axis, sign * clear * whole.cell_m);
-                (extent, area_cells) = ([extent[0].inf(&edge), extent[1].sup(&edge)], area_cells + clear - 0.5);
+                extent = [extent[0].inf(&edge), extent[1].sup(&edge)];
+                area_cells = area_cells + clear - 0.5;
                 let is_unglazed_window =
                     link.is_sill && (link.is_lintel || level.is_covered(cell)) && !level.is_covered(other);
                 if link.is_wall || is_unglazed_window {
@@ -186,7 +196,8 @@ fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: 
     };
     let mut floor = vec![f32::NAN; raster.len()];
     for cell in cells() {
-        let (at, (height, slopes)) = (place(cell) - low, level.ground[cell]);
+        let at = place(cell) - low;
+        let (height, slopes) = level.ground[cell];
         floor[at.y * raster.counts[0] + at.x] = if slopes { height } else { floor_z };
     }
     (largest_square(&floor, raster.counts[0]) as f64 * raster.cell_m >= LEAST_WIDTH_M - 1e-9).then(|| Room {
@@ -206,12 +217,14 @@ fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: 
 
 /// The side of the largest square of cells that all have a floor.
 fn largest_square(floor: &[f32], columns: usize) -> usize {
-    let (mut above, mut largest) = (vec![0; columns + 1], 0);
+    let mut above = vec![0; columns + 1];
+    let mut largest = 0;
     for row in floor.chunks(columns) {
         let mut diagonal = 0;
         for (column, z) in (1..).zip(row) {
             let side = if z.is_nan() { 0 } else { 1 + above[column].min(above[column - 1]).min(diagonal) };
-            (diagonal, largest) = (std::mem::replace(&mut above[column], side), largest.max(side));
+            diagonal = std::mem::replace(&mut above[column], side);
+            largest = largest.max(side);
         }
     }
     largest

@@ -84,8 +84,8 @@ pub fn cover(model: &Model, facets: &[u32], edge_m: &impl Fn(&Point) -> f64) -> 
     for (from, to) in ends.into_iter().filter_map(|[from, to]| from.zip(to)).filter(|(from, to)| from != to) {
         triangulation.add_constraint_and_split(from, to, |flat| Site { flat, point: chart.raise(flat.x, flat.y) });
     }
-    let (lines, outlines): (_, Vec<_>) =
-        (Lines::new(&pieces), facets.iter().map(|&facet| model.outline(facet as usize)).collect());
+    let lines = Lines::new(&pieces);
+    let outlines: Vec<_> = facets.iter().map(|&facet| model.outline(facet as usize)).collect();
     let by_place =
         Bvh::new(&outlines.iter().map(|outline| Bounds::around(outline.0.iter().copied())).collect::<Vec<_>>());
     let facet_at = |point: &Point| {
@@ -99,7 +99,8 @@ pub fn cover(model: &Model, facets: &[u32], edge_m: &impl Fn(&Point) -> f64) -> 
     let mut cells = vec![(low, high - low)];
     while let Some((corner, size)) = cells.pop() {
         let centre = chart.raise(corner.x + size.x / 2.0, corner.y + size.y / 2.0);
-        let (wanted_m, axis) = (edge_m(&centre), size.imax());
+        let wanted_m = edge_m(&centre);
+        let axis = size.imax();
         if size[axis] > 1.4 * wanted_m {
             let half = Vector2::ith(axis, size[axis] / 2.0);
             cells.extend([(corner, size - half), (corner + half, size - half)]);
@@ -123,7 +124,8 @@ pub fn cover(model: &Model, facets: &[u32], edge_m: &impl Fn(&Point) -> f64) -> 
 fn outline(model: &Model, facets: &[u32]) -> Vec<[Point; 2]> {
     let mut edges = Vec::new();
     for facet in facets.iter().map(|&facet| &model.facets[facet as usize]) {
-        let (corners, [front, back]) = (facet.vertices(), facet.materials);
+        let corners = facet.vertices();
+        let [front, back] = facet.materials;
         edges.extend(
             (0..corners.len()).map(|k| (edge(corners[k], corners[(k + 1) % corners.len()]), edge(front, back))),
         );
@@ -142,7 +144,8 @@ fn cuts(
     [low, high]: [Point2<f64>; 2],
     outline: &Lines,
 ) -> Vec<[Point; 2]> {
-    let (own, mut others) = (model.facets[facets[0] as usize].face, Vec::new());
+    let own = model.facets[facets[0] as usize].face;
+    let mut others = Vec::new();
     for &facet in facets {
         let bounds = model.facets[facet as usize].bounds(&model.vertices).padded(TOUCHING_M as f32);
         model.tracer.bvh().near(&bounds, |other| others.extend((model.facets[other].face != own).then_some(other)));

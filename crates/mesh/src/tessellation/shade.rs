@@ -22,8 +22,8 @@ impl Tessellation {
     /// Sides are numbered `2 triangle + side`, and their corners `3 side + corner`.
     pub(super) fn find_vertices(&mut self, model: &Model, scene: &Scene) {
         let joins = self.joins(model, scene);
-        let (mut corners, mut islands) =
-            (UnionFind::<u32>::new(6 * self.triangles.len()), UnionFind::<u32>::new(2 * self.triangles.len()));
+        let mut corners = UnionFind::<u32>::new(6 * self.triangles.len());
+        let mut islands = UnionFind::<u32>::new(2 * self.triangles.len());
         for (ends, sides) in joins {
             islands.union(sides[0], sides[1]);
             for end in ends {
@@ -34,7 +34,8 @@ impl Tessellation {
                 corners.union(corner(sides[0]), corner(sides[1]));
             }
         }
-        let (mut corners, mut islands) = (corners.into_labeling(), islands.into_labeling());
+        let mut corners = corners.into_labeling();
+        let mut islands = islands.into_labeling();
         self.island_count = compact(&mut islands);
         let unset =
             Vertex { position: 0, normal: Vector3::zeros(), probe: Point3::origin(), material: 0, island: u32::MAX };
@@ -44,12 +45,15 @@ impl Tessellation {
         let mut fans = vec![(0.0, 0.0, Vector3::zeros()); self.vertices.len()];
         for side in 0..2 * self.triangles.len() {
             let triangle = self.triangles[side / 2];
-            let (points, normal) = (self.points(&triangle), normal_on(model, triangle.facet, side));
+            let points = self.points(&triangle);
+            let normal = normal_on(model, triangle.facet, side);
             for k in (0..3).filter(|_| triangle.sides[side % 2] != HIDDEN) {
-                let (number, [ahead, behind]) =
-                    (corners[3 * side + k], [1, 2].map(|step| points[(k + step) % 3] - points[k]));
-                let (angle, area) = (ahead.angle(&behind), ahead.cross(&behind).norm());
-                let (vertex, fan) = (&mut self.vertices[number as usize], &mut fans[number as usize]);
+                let number = corners[3 * side + k];
+                let [ahead, behind] = [1, 2].map(|step| points[(k + step) % 3] - points[k]);
+                let angle = ahead.angle(&behind);
+                let area = ahead.cross(&behind).norm();
+                let vertex = &mut self.vertices[number as usize];
+                let fan = &mut fans[number as usize];
                 let material = model.facets[triangle.facet as usize].materials[side % 2];
                 *vertex = Vertex {
                     position: triangle.corners[k],
@@ -70,10 +74,8 @@ impl Tessellation {
         }
         self.vertices.par_iter_mut().zip(fans).for_each(|(vertex, (angle, _, inward))| {
             vertex.normal = vertex.normal.try_normalize(0.0).unwrap_or(Vector3::z());
-            let (position, inset) = (
-                self.positions[vertex.position as usize],
-                if angle < 5.5 { inward.cap_magnitude(INSET_M) } else { Vector3::zeros() },
-            );
+            let position = self.positions[vertex.position as usize];
+            let inset = if angle < 5.5 { inward.cap_magnitude(INSET_M) } else { Vector3::zeros() };
             let inset = if inset.dot(&vertex.normal).abs() > 1e-5 { inset / 4.0 } else { inset };
             // On a curve, the inset leads below the neighbouring facet's plane, and so would a point between two probes.
             let lift_m = LIFT_M + 4e-6 * position.coords.amax() + 2.0 * inset.dot(&vertex.normal).abs();
@@ -116,10 +118,8 @@ impl Tessellation {
                 // A short ray over the edge finds any wall that stands on it.
                 let [from, to] = ends.map(|end| self.positions[end as usize]);
                 let beside = |k: usize, triangle: &super::Triangle| {
-                    let (apex, along) = (
-                        self.positions[triangle.corners[usize::from(pair[k].1 + 2) % 3] as usize] - from,
-                        (to - from).normalize(),
-                    );
+                    let apex = self.positions[triangle.corners[usize::from(pair[k].1 + 2) % 3] as usize] - from;
+                    let along = (to - from).normalize();
                     let outward = (apex - along * along.dot(&apex)).try_normalize(0.0).unwrap_or_default();
                     (from.lerp(&to, 0.5) + outward * 0.0015 + normals[k] * 0.001).cast()
                 };

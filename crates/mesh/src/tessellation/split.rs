@@ -58,7 +58,9 @@ impl Tessellation {
         let (mut waiting, whole): (Vec<Triangle>, _) =
             self.triangles.par_iter().partition(|triangle| edges_of(triangle).iter().any(|edge| marked.contains(edge)));
         self.triangles = whole;
-        let (mut middles, mut vertices, mut parents) = (FxHashMap::default(), FxHashMap::default(), Vec::new());
+        let mut middles = FxHashMap::default();
+        let mut vertices = FxHashMap::default();
+        let mut parents = Vec::new();
         while let Some(triangle) = waiting.pop() {
             let edges = edges_of(&triangle);
             let Some(k) = (0..3)
@@ -76,7 +78,8 @@ impl Tessellation {
                 self.positions.len() as u32 - 1
             });
             let mut halves = [triangle; 2];
-            (halves[0].corners[k], halves[1].corners[(k + 1) % 3]) = (position, position);
+            halves[0].corners[k] = position;
+            halves[1].corners[(k + 1) % 3] = position;
             for side in (0..2).filter(|&side| triangle.sides[side] != HIDDEN) {
                 let ends = edge(triangle.sides[side][k], triangle.sides[side][(k + 1) % 3]);
                 let vertex = *vertices.entry(ends).or_insert_with(|| {
@@ -84,7 +87,8 @@ impl Tessellation {
                     parents.push(ends);
                     self.vertices.len() as u32 - 1
                 });
-                (halves[0].sides[side][k], halves[1].sides[side][(k + 1) % 3]) = (vertex, vertex);
+                halves[0].sides[side][k] = vertex;
+                halves[1].sides[side][(k + 1) % 3] = vertex;
             }
             waiting.extend(halves);
         }

@@ -12,7 +12,8 @@ use crate::convex::nearest_on_segment;
 const SAME_PLACE_M: f64 = 1.5e-4;
 
 pub fn join(loose: &[([Point; 3], u32)]) -> Tessellation {
-    let (mut numbers, mut points) = (FxHashMap::default(), Vec::new());
+    let mut numbers = FxHashMap::default();
+    let mut points = Vec::new();
     let mut number_of = |point: &Point| {
         *numbers.entry(<[f64; 3]>::from(*point).map(|c| (c / SAME_PLACE_M + 0.437).floor() as i64)).or_insert_with(
             || {
@@ -72,9 +73,11 @@ fn junctions(triangles: &[Triangle], points: &[Point]) -> Vec<([u32; 2], Vec<u32
     let bvh =
         Bvh::new(&ends.iter().map(|&end| Bounds::around([point(end)]).padded(SAME_PLACE_M as f32)).collect::<Vec<_>>());
     let within = |&[a, b]: &[u32; 2]| {
-        let (mut between, distance) = (Vec::new(), |end: &u32, from: u32| (point(*end) - point(from)).norm());
+        let mut between = Vec::new();
+        let distance = |end: &u32, from: u32| (point(*end) - point(from)).norm();
         bvh.near(&Bounds::around([point(a), point(b)]), |place| {
-            let (end, nearest) = (ends[place], nearest_on_segment(&point(a), &point(b), &point(ends[place])));
+            let end = ends[place];
+            let nearest = nearest_on_segment(&point(a), &point(b), &point(ends[place]));
             let is_inner = distance(&end, a).min(distance(&end, b)) > 2.0 * SAME_PLACE_M;
             between.extend((is_inner && (nearest - point(end)).norm() < SAME_PLACE_M).then_some(end));
         });
