@@ -130,7 +130,7 @@ fn blinds_close_on_the_sunny_side_only_and_the_standard_sets_the_grid() {
     let settings = |blind: f64| json!({ "standard": "leed", "quality": "final", "annual": { "hours": [11, 13], "summer_time": [], "blind_transmittance": blind } });
     let shaded = |year: &Year| year.columns().pop().unwrap().1;
     let leed = year(&Folder::with(&both_sides), always_sunny(), settings(0.0));
-    assert_eq!((leed.building().sensors().points.len(), leed.building().sensors().points[0].position.z), (70, 0.76));
+    assert_eq!((leed.sensors().points.len(), leed.sensors().points[0].position.z), (70, 0.76));
 
     // Black blinds on the south leave what the north window gives, with the south one as a mirror that passes nothing.
     let north_only = Obj::bare_room().sheet("glass", [0.5, 6.0], [3.5, 6.0], [0.9, 2.5]).sheet(

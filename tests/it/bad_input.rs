@@ -4,6 +4,8 @@ use crate::models::{Folder, Obj};
 
 const FRAME: &str = "--up z --units m --only sensors";
 
+const RESULTS: [&str; 4] = [".results.hemilux", "sensors.csv", "study.json", "summary.json"];
+
 #[test]
 fn errors_give_the_file_the_line_and_the_cause_and_leave_earlier_results_alone() {
     let folder = Folder::with(&Obj::room());
@@ -48,7 +50,7 @@ fn errors_give_the_file_the_line_and_the_cause_and_leave_earlier_results_alone()
     }
     assert!(folder.fail(&format!("solve room.obj {FRAME} --out room.obj/out")).contains("cannot be written to"));
     assert_eq!((folder.read("out/sensors.csv"), folder.read("out/summary.json")), before);
-    assert_eq!(folder.path("out").read_dir().unwrap().count(), 3);
+    assert_eq!(folder.names("out"), RESULTS);
 }
 
 #[test]
@@ -95,5 +97,5 @@ fn a_run_that_is_killed_leaves_earlier_results_alone() {
     std::thread::sleep(std::time::Duration::from_millis(200));
     run.kill().unwrap();
     assert!(!run.wait().unwrap().success());
-    assert_eq!((folder.read("out/sensors.csv"), folder.path("out").read_dir().unwrap().count()), (before, 3));
+    assert_eq!((folder.read("out/sensors.csv"), folder.names("out")), (before, RESULTS.map(String::from).into()));
 }

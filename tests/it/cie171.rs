@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use hemilux::Building;
-use hemilux::scene::{Finish, Material, Pane, Rgb, Scene};
+use hemilux::scene::{Bsdf, Material, Rgb, Scene};
 use rayon::prelude::*;
 use serde_json::{Value, from_value, json};
 
@@ -74,7 +74,7 @@ fn daylit(name: &str, case: &Value, sensors: &[[f64; 6]]) -> Vec<(f64, f64)> {
         let mut scene = black_room(&opening);
         let mask = &case["mask"];
         if name.starts_with("5.10") || name.starts_with("5.12") {
-            let glass = scene.add_surface(Material::new("glass", Finish::Glass(Pane::clear(0.88))));
+            let glass = scene.add_surface(Material::new("glass", Bsdf::glass(0.88)));
             scene.add_polygon(glass, &opening);
         } else if let Some(depth) = mask["y"][0].as_f64() {
             let underside = scene.add_surface(emitter(0.05 * SKY_LUX));

@@ -86,6 +86,14 @@ impl Folder {
         String::from_utf8_lossy(&std::fs::read(self.path(name)).unwrap()).into_owned()
     }
 
+    /// What a folder holds, in order.
+    pub fn names(&self, folder: &str) -> Vec<String> {
+        let entries = self.path(folder).read_dir().unwrap();
+        let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
     /// A study of room.obj, in metres with Z up, with these settings laid over it.
     pub fn study(&self, settings: Value) -> Study {
         let plain = Study::of_model(self.path("room.obj"))

@@ -1,6 +1,6 @@
 //! Files as they are really saved.
 
-use hemilux::formats::{read_obj, read_photometry, read_sensors, read_weather};
+use formats::{read_models, read_photometry, read_sensors, read_weather};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -26,12 +26,17 @@ fn every_way_of_saving_a_model_reads_alike() {
         (PLAIN[..PLAIN.find("v ").unwrap()].to_owned() + dense).into(),
     ];
     for form in forms {
-        let import = read_obj(&[folder.write("model.obj", &form)]).unwrap();
-        let corners: Vec<[f64; 3]> =
-            import.polygons.corners.iter().map(|&corner| import.polygons.vertices[corner as usize].into()).collect();
+        let import = read_models(&[folder.write("model.obj", &form)]).unwrap();
+        let corners: Vec<[f64; 3]> = import
+            .scene
+            .polygons
+            .corners
+            .iter()
+            .map(|&corner| import.scene.polygons.vertices[corner as usize].into())
+            .collect();
         assert_eq!(corners, [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [2.0, 1.5, 0.0], [0.0, 1.5, 0.0]]);
         assert_eq!(
-            (import.parts[0].group.as_str(), import.materials[0][&import.parts[0].material].diffuse.unwrap().0),
+            (import.scene.surfaces[0].group.as_str(), import.scene.materials[0].bsdf.albedo().0),
             ("Küche", [0.25; 3])
         );
     }
@@ -154,8 +159,8 @@ proptest! {
     ][..]), 0..60)) {
         let folder = Folder::new();
         let file = folder.write("any", words.join(" "));
-        if let Ok(import) = read_obj(std::slice::from_ref(&file)) {
-            prop_assert!(import.polygons.corners.iter().all(|&corner| import.polygons.vertices[corner as usize].iter().all(|c| c.is_finite())));
+        if let Ok(import) = read_models(std::slice::from_ref(&file)) {
+            prop_assert!(import.scene.polygons.corners.iter().all(|&corner| import.scene.polygons.vertices[corner as usize].iter().all(|c| c.is_finite())));
         }
         prop_assert!(read_sensors(&file).into_iter().flatten().all(|row| row.normal.is_none_or(|normal| (normal.norm() - 1.0).abs() < 1e-9)));
         prop_assert!(read_photometry(&file).into_iter().all(|table| table.lumens().is_finite()) && read_weather(&file).is_err());

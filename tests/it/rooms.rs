@@ -129,14 +129,9 @@ fn two_storeys_have_a_room_and_a_plan_each_and_the_roof_and_the_terrain_have_non
 #[test]
 fn the_office_s_rooms_are_named_after_their_floors_and_have_their_windows() {
     let facts = Building::load(&Study::of_model(in_project("data/office.obj"))).unwrap().check();
-    let rooms: Vec<_> = facts["rooms"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|room| (room["name"].as_str().unwrap(), room["windows_m2"].as_f64().unwrap().round()))
-        .collect();
+    let rooms: Vec<_> = facts.rooms.iter().map(|room| (room.name.as_str(), room.windows_m2.round())).collect();
     assert_eq!(rooms, [("Office", 12.0), ("Meeting room", 8.0)]);
-    assert_eq!((&facts["model"]["up"], &facts["model"]["units"]), (&json!("z"), &json!("m")));
+    assert_eq!((facts.model.up.as_str(), facts.model.units.as_str()), ("z", "m"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use std::fmt::Write;
 
-use crate::svg::Anchor;
-use crate::{Scale, Svg};
+use crate::scale::Scale;
+use crate::svg::{Anchor, Svg};
 
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 /// The size of one hour, in pixels.

@@ -1,17 +1,15 @@
-//! The lit mesh as PLY, OBJ and GLB, with colours at its vertices.
+//! The lit mesh with colours at its vertices, and as PLY and OBJ.
 
 use std::io::Write;
 
 use mesh::Model;
-use mesh::rooms::Room;
 use mesh::tessellation::HIDDEN;
 use nalgebra::Point3;
 use rayon::prelude::*;
-use scene::{Frame, Rgb, UpAxis};
-use serde_json::json;
+use scene::{Frame, Rgb};
+use spaces::Room;
 
-use crate::LitMesh;
-use crate::lit::is_in_room;
+use crate::lit::{LitMesh, is_in_room};
 use crate::tone::{Exposure, srgb_bytes};
 
 /// The brighter side of a sheet is moved out this far, for viewers that draw the backs of triangles too.
@@ -114,66 +112,5 @@ impl ColouredMesh {
             .chain(self.triangles.par_iter().fold(Vec::new, face))
             .collect();
         parts.concat()
-    }
-
-    /// Binary glTF in metres with +Y up, unlit, with linear colours and a `_LUX` attribute.
-    pub fn glb(&self, frame: &Frame) -> Vec<u8> {
-        const FLOAT: u32 = 5126;
-        let gltf = Frame { up: UpAxis::Y, metres_per_unit: 1.0, origin: Point3::origin() };
-        let positions: Vec<Point3<f32>> =
-            self.positions.iter().map(|position| gltf.to_model(position.cast()).cast()).collect();
-        let bounds = positions.iter().fold(visibility::Bounds::EMPTY, |bounds, &position| bounds.with(position));
-        let translation =
-            gltf.direction_to_model(frame.direction_to_scene(frame.origin.coords) * frame.metres_per_unit);
-        let floats = |values: &mut dyn Iterator<Item = f32>| values.flat_map(f32::to_le_bytes).collect::<Vec<u8>>();
-        let buffers = [
-            floats(&mut positions.iter().flat_map(|position| <[f32; 3]>::from(*position))),
-            floats(&mut self.colours.iter().flat_map(|colour| colour.0)),
-            floats(&mut self.lux.iter().copied()),
-            self.triangles.as_flattened().iter().flat_map(|index| index.to_le_bytes()).collect(),
-        ];
-        let mut length = 0;
-        let view = |(number, buffer): (usize, &Vec<u8>)| {
-            length += buffer.len();
-            json!({ "buffer": 0, "byteOffset": length - buffer.len(), "byteLength": buffer.len(), "target": if number == 3 { 34963 } else { 34962 } })
-        };
-        let views: Vec<_> = buffers.iter().enumerate().map(view).collect();
-        let count = positions.len();
-        let document = json!({
-            "asset": { "version": "2.0", "generator": "Hemilux" },
-            "extensionsUsed": ["KHR_materials_unlit"],
-            "scene": 0,
-            "scenes": [{ "nodes": [0] }],
-            "nodes": [{ "mesh": 0, "translation": translation.as_slice() }],
-            "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "COLOR_0": 1, "_LUX": 2 }, "indices": 3, "material": 0 }] }],
-            "materials": [{ "pbrMetallicRoughness": { "metallicFactor": 0 }, "extensions": { "KHR_materials_unlit": {} } }],
-            "accessors": [
-                { "bufferView": 0, "componentType": FLOAT, "count": count, "type": "VEC3", "min": bounds.low.coords.as_slice(), "max": bounds.high.coords.as_slice() },
-                { "bufferView": 1, "componentType": FLOAT, "count": count, "type": "VEC3" },
-                { "bufferView": 2, "componentType": FLOAT, "count": count, "type": "SCALAR" },
-                { "bufferView": 3, "componentType": 5125, "count": 3 * self.triangles.len(), "type": "SCALAR" },
-            ],
-            "bufferViews": views,
-            "buffers": [{ "byteLength": length }],
-        });
-        let mut text = document.to_string().into_bytes();
-        text.resize(text.len().next_multiple_of(4), b' ');
-        let word = |value: usize| (value as u32).to_le_bytes();
-        let [a, b, c, d] = &buffers;
-        [
-            b"glTF",
-            &word(2)[..],
-            &word(28 + text.len() + length),
-            &word(text.len()),
-            b"JSON",
-            &text,
-            &word(length),
-            b"BIN\0",
-            a,
-            b,
-            c,
-            d,
-        ]
-        .concat()
     }
 }

@@ -4,14 +4,12 @@
 //! interpolated. The sun and the lamps are tested at every vertex, and the mesh is refined along their shadows.
 
 use mesh::Model;
-use mesh::rooms::Room;
 use mesh::tessellation::{HIDDEN, Tessellation, Vertex};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use scene::{Finish, Rgb, Scene};
+use scene::{Lighting, Receiver, Rgb, Scene};
+use spaces::Room;
 use visibility::Bounds;
-
-use crate::{Lighting, Probe};
 
 /// The coarse mesh aims at this many vertices for the rooms, within these lengths of edge.
 const COARSE_VERTICES: f64 = 16_000.0;
@@ -37,8 +35,8 @@ pub struct LitMesh {
     edge_m: f32,
 }
 
-fn probe(vertex: &Vertex) -> Probe {
-    Probe { position: vertex.probe, normal: vertex.normal }
+fn receiver(vertex: &Vertex) -> Receiver {
+    Receiver { position: vertex.receiver, normal: vertex.normal }
 }
 
 impl LitMesh {
@@ -68,7 +66,7 @@ impl LitMesh {
         let is_buried = |&side: &usize| {
             let triangle = &mesh.triangles[side / 2];
             let middle = triangle.sides[side % 2]
-                .map(|vertex| mesh.vertices[vertex as usize].probe.coords)
+                .map(|vertex| mesh.vertices[vertex as usize].receiver.coords)
                 .iter()
                 .sum::<nalgebra::Vector3<f32>>()
                 / 3.0;
@@ -93,24 +91,24 @@ impl LitMesh {
     pub fn gather<E>(
         &mut self,
         rooms: &[Room],
-        mut gather: impl FnMut(&[Probe]) -> Result<Vec<Rgb>, E>,
+        mut gather: impl FnMut(&[Receiver]) -> Result<Vec<Rgb>, E>,
     ) -> Result<(), E> {
         let mut sharers = FxHashMap::default();
-        let mut probes = Vec::new();
+        let mut receivers = Vec::new();
         let cell_m = SHARING * self.edge_m;
-        let mut probe_of = |vertex: &Vertex| {
+        let mut receiver_of = |vertex: &Vertex| {
             let key = (
                 vertex.island,
-                vertex.probe.map(|c| (c / cell_m).floor() as i32),
+                vertex.receiver.map(|c| (c / cell_m).floor() as i32),
                 vertex.normal.map(|c| (2.2 * c).round() as i8),
             );
             *sharers.entry(key).or_insert_with(|| {
-                probes.push(probe(vertex));
-                probes.len() - 1
+                receivers.push(receiver(vertex));
+                receivers.len() - 1
             })
         };
-        let places: Vec<usize> = self.mesh.vertices.iter().map(&mut probe_of).collect();
-        let lux = gather(&probes)?;
+        let places: Vec<usize> = self.mesh.vertices.iter().map(&mut receiver_of).collect();
+        let lux = gather(&receivers)?;
         self.gathered = places.iter().map(|&place| lux[place]).collect();
         self.smooth();
 
@@ -121,7 +119,7 @@ impl LitMesh {
         let steep: Vec<[u32; 2]> = self.mesh.edges(is_steep);
         let first = self.mesh.vertices.len();
         if !self.mesh.halve(steep.into_iter()).is_empty() {
-            self.gathered.extend(gather(&self.mesh.vertices[first..].iter().map(probe).collect::<Vec<_>>())?);
+            self.gathered.extend(gather(&self.mesh.vertices[first..].iter().map(receiver).collect::<Vec<_>>())?);
         }
         self.smooth();
         self.drop_dark_islands(rooms);
@@ -179,8 +177,8 @@ impl LitMesh {
     pub fn add_direct_light(&mut self, lighting: &dyn Lighting) {
         let direct = |vertices: &[Vertex], is_soft: bool| -> Vec<(Rgb, Rgb)> {
             let chunk = |vertices: &[Vertex]| {
-                let probes: Vec<Probe> = vertices.iter().map(probe).collect();
-                lighting.sun(&probes, is_soft).into_iter().zip(lighting.electric(&probes))
+                let receivers: Vec<Receiver> = vertices.iter().map(receiver).collect();
+                lighting.sun(&receivers, is_soft).into_iter().zip(lighting.electric(&receivers))
             };
             vertices.par_chunks(256).flat_map_iter(chunk).collect()
         };
@@ -217,12 +215,12 @@ impl LitMesh {
 
     /// Shadows are followed down to edges of this length, which grows away from the origin as the mesh does.
     fn shortest_m(&self, ends: [u32; 2]) -> f32 {
-        (self.edge_m / 7.0).max(0.002 * self.mesh.vertices[ends[0] as usize].probe.coords.norm())
+        (self.edge_m / 7.0).max(0.002 * self.mesh.vertices[ends[0] as usize].receiver.coords.norm())
     }
 
     /// For each vertex on a diffusing sheet, the illuminance on the sheet's other side.
     pub fn behind(&self, model: &Model) -> FxHashMap<u32, Rgb> {
-        let is_sheet = |facet: u32| matches!(model.material_on(2 * facet as usize).finish, Finish::Diffusing { .. });
+        let is_sheet = |facet: u32| model.material_on(2 * facet as usize).bsdf.transmitted_share() > 0.0;
         let sheets =
             self.mesh.triangles.iter().filter(|triangle| is_sheet(triangle.facet) && !triangle.sides.contains(&HIDDEN));
         let pairs = sheets.flat_map(|triangle| triangle.sides[0].into_iter().zip(triangle.sides[1]));
@@ -234,18 +232,18 @@ impl LitMesh {
         let behind = self.behind(model);
         let of_vertex = |(number, vertex): (usize, &Vertex)| {
             let from_behind = behind.get(&(number as u32)).copied().unwrap_or_default();
-            model.materials[vertex.material as usize].finish.scattered(self.lux(number), from_behind)
+            model.materials[vertex.material as usize].bsdf.diffuse_luminance(self.lux(number), from_behind)
         };
         self.mesh.vertices.par_iter().enumerate().map(of_vertex).collect()
     }
 
     pub fn bounds(&self) -> Bounds {
-        self.mesh.vertices.iter().fold(Bounds::EMPTY, |bounds, vertex| bounds.with(vertex.probe))
+        self.mesh.vertices.iter().fold(Bounds::EMPTY, |bounds, vertex| bounds.with(vertex.receiver))
     }
 }
 
 /// Whether a vertex looks into a room.
 pub(crate) fn is_in_room(rooms: &[Room], vertex: &Vertex) -> bool {
-    let ahead = (vertex.probe + vertex.normal * 0.3).cast();
+    let ahead = (vertex.receiver + vertex.normal * 0.3).cast();
     rooms.iter().any(|room| room.contains(&ahead))
 }

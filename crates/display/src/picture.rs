@@ -3,11 +3,13 @@
 use std::io::Cursor;
 
 use image::codecs::hdr::HdrEncoder;
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{Rgb32FImage, RgbImage};
 use scene::{Frame, Rgb, Vector};
 
-use crate::{Camera, Projection, Scale, Svg};
+use crate::camera::{Camera, Projection};
+use crate::png::png;
+use crate::scale::Scale;
+use crate::svg::Svg;
 
 /// Radiance's pictures hold radiance, at this luminous efficacy.
 const RADIANCE_LM_PER_W: f32 = 179.0;
@@ -30,14 +32,6 @@ pub struct Picture {
     pub lux: Vec<f32>,
     /// Tone-mapped sRGB.
     pub screen: Vec<[u8; 3]>,
-}
-
-pub(crate) fn png(image: &RgbImage) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    image
-        .write_with_encoder(PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Adaptive))
-        .expect(ENCODES);
-    bytes
 }
 
 impl Picture {

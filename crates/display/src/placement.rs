@@ -1,13 +1,13 @@
 //! Places cameras without the user's help.
 
 use mesh::Model;
-use mesh::rooms::Room;
 use nalgebra::{Point2, Vector2};
 use rayon::prelude::*;
 use scene::{Point, Vector};
+use spaces::Room;
 use visibility::{Bounds, Ray};
 
-use crate::{Camera, Projection};
+use crate::camera::{Camera, Projection};
 
 const EYE_M: f64 = 1.5;
 const WIDTH_DEG: f64 = 80.0;

@@ -7,9 +7,8 @@ use nalgebra::{Point2, Rotation2, Vector2};
 use rayon::prelude::*;
 use scene::Point;
 
-use crate::scale::short;
-use crate::svg::{Anchor, INK};
-use crate::{Scale, Svg};
+use crate::scale::{Scale, short};
+use crate::svg::{Anchor, INK, Svg};
 
 /// The most that the drawing itself takes of the page, in pixels.
 const DRAWING: [f64; 2] = [1150.0, 900.0];
@@ -72,7 +71,7 @@ impl Plan {
             |&facet: &usize| model.facets[facet].bounds(&model.vertices).low.z < (self.floor_z + CUT_M) as f32;
         let facets: Vec<usize> = (0..model.facets.len()).into_par_iter().filter(is_drawn).collect();
         let mut lines = [String::new(), String::new()];
-        for segment in mesh::rooms::section(model, facets.into_iter(), self.floor_z + CUT_M) {
+        for segment in spaces::section(model, facets.into_iter(), self.floor_z + CUT_M) {
             let [a, b] = segment.ends.map(|end| end.xy());
             let glazed = model.material_on(2 * segment.facet).transmits();
             if a.sup(&b) > low && a.inf(&b) < high {

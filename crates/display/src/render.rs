@@ -1,15 +1,14 @@
 //! Draws pictures: one sample for each pixel, then eight for those on an edge.
 
-use mesh::Model;
 use nalgebra::Point2;
 use rayon::prelude::*;
-use scene::{Finish, Rgb, Scene};
-use visibility::Tracer;
+use scene::Rgb;
 
+use crate::camera::Camera;
+use crate::picture::Picture;
 use crate::shading::Seen;
-use crate::surface::Surfaces;
+use crate::studio::{PictureSettings, Studio};
 use crate::tone::{Exposure, srgb_bytes};
-use crate::{Camera, Lighting, LitMesh, Picture};
 
 /// Rows of pixels that are drawn together, in tiles of four by four.
 const BAND: usize = 4;
@@ -17,80 +16,8 @@ const EDGE_SAMPLES: usize = 8;
 /// Neighbours that differ by more than this on the screen have an edge between them.
 const EDGE_STEP: f32 = 0.035;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shading {
-    /// The patches as they are.
-    Flat,
-    /// Light interpolated between vertices.
-    Gouraud,
-    /// Per pixel: interpolated normals, direct light, highlights and textures.
-    Phong,
-    /// Phong, with mirrors, reflecting windows and refracting solid glass.
-    RayTraced,
-    /// Needs no solution: ambient colour, Lambert's law and highlights, with cast shadows.
-    Preview,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Highlight {
-    Phong,
-    Blinn,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Settings {
-    pub size: [usize; 2],
-    pub shading: Shading,
-    pub highlight: Highlight,
-    /// Outlines the patches of flat shading.
-    pub edges: bool,
-    /// Stops brighter than the automatic exposure.
-    pub stops: f32,
-    /// The ambient illuminance of a preview.
-    pub ambient_lux: f32,
-}
-
-/// Everything that pictures of one solution share.
-pub struct Studio<'a> {
-    pub(crate) model: &'a Model,
-    pub(crate) lighting: &'a dyn Lighting,
-    pub(crate) surfaces: Surfaces<'a>,
-    /// Without it, only flat shading and previews can be drawn.
-    pub(crate) lit: Option<LitScene<'a>>,
-}
-
-pub(crate) struct LitScene<'a> {
-    pub lit: &'a LitMesh,
-    pub scattered: Vec<Rgb>,
-    /// The display triangles, and then these facets of glass and mirror.
-    pub tracer: Tracer,
-    pub specular: Vec<usize>,
-}
-
-impl<'a> Studio<'a> {
-    pub fn new(model: &'a Model, scene: &'a Scene, lighting: &'a dyn Lighting, lit: Option<&'a LitMesh>) -> Self {
-        let with_tracer = |lit: &'a LitMesh| {
-            let is_specular =
-                |side: usize| matches!(model.material_on(side).finish, Finish::Glass(_) | Finish::Mirror(_));
-            let specular: Vec<usize> =
-                (0..model.facets.len()).filter(|facet| is_specular(2 * facet) && is_specular(2 * facet + 1)).collect();
-            let triangles = &lit.mesh.triangles;
-            let corners = |item: usize| match triangles.get(item) {
-                Some(triangle) => [0, 1, 2, 2].map(|k| lit.mesh.points(triangle)[k].cast()),
-                None => model.facets[specular[item - triangles.len()]].points(&model.vertices),
-            };
-            let is_clear = |item: usize| item >= triangles.len() && model.is_glass(specular[item - triangles.len()]);
-            LitScene {
-                lit,
-                scattered: lit.scattered(model),
-                tracer: Tracer::new(triangles.len() + specular.len(), corners).with_clear(is_clear),
-                specular,
-            }
-        };
-        Self { model, lighting, surfaces: Surfaces::new(model, scene), lit: lit.map(with_tracer) }
-    }
-
-    pub fn render(&self, camera: &Camera, settings: &Settings) -> Picture {
+impl Studio<'_> {
+    pub fn render(&self, camera: &Camera, settings: &PictureSettings) -> Picture {
         let [width, height] = settings.size;
         let per_pixel = (width as f64).recip();
         let ray_at = |x: f32, y: f32| {

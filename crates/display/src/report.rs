@@ -8,8 +8,11 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use visibility::Bounds;
 
+use crate::export::ColouredMesh;
+use crate::lit::LitMesh;
+use crate::scale::{Scale, short};
+use crate::svg::Svg;
 use crate::tone::srgb_bytes;
-use crate::{ColouredMesh, LitMesh, Scale, Svg, short};
 
 /// Browsers grow slow beyond this.
 const MOST_TRIANGLES: usize = 200_000;

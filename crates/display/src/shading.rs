@@ -4,11 +4,10 @@ use std::f32::consts::{FRAC_1_PI, PI};
 
 use mesh::tessellation::HIDDEN;
 use nalgebra::{Point3, Vector3};
-use scene::{Finish, Material, Pane, Rgb};
+use scene::{Material, Receiver, Rgb, Specular};
 use visibility::{Hit, Ray};
 
-use crate::render::LitScene;
-use crate::{Highlight, Probe, Settings, Shading, Studio};
+use crate::studio::{Highlight, LitScene, PictureSettings, Shading, Studio};
 
 /// Rays that carry less than this are dropped.
 const FAINTEST: f32 = 0.004;
@@ -43,7 +42,7 @@ struct Spot<'a> {
     path: Path,
     facet: usize,
     material: &'a Material,
-    probe: Probe,
+    receiver: Receiver,
     /// Interpolated from vertices: light from the sun, from lamps, and all the rest.
     lux: [Rgb; 3],
     /// The luminance that goes with those.
@@ -51,7 +50,7 @@ struct Spot<'a> {
 }
 
 impl Studio<'_> {
-    pub(crate) fn shade(&self, rays: &[Option<Ray>], settings: &Settings) -> Vec<Seen> {
+    pub(crate) fn shade(&self, rays: &[Option<Ray>], settings: &PictureSettings) -> Vec<Seen> {
         let mut seen = vec![Seen { lux: f32::NAN, patch: u32::MAX, ..Seen::default() }; rays.len()];
         let start = |(sample, ray): (usize, &Option<Ray>)| {
             ray.map(|ray| Path { sample, ray, weight: Rgb::WHITE, is_straight: true, sees_sun: true })
@@ -73,21 +72,23 @@ impl Studio<'_> {
                 let side = 2 * facet + usize::from(hit.on_back);
                 let point = path.ray.origin + path.ray.direction * hit.distance;
                 let material = self.model.material_on(side);
-                if matches!(material.finish, Finish::Glass(_) | Finish::Mirror(_)) {
-                    self.bounce(&path, &hit, facet, settings.shading == Shading::RayTraced, &mut paths);
+                if let Some(lobes) = &material.bsdf.specular {
+                    self.bounce(&path, &hit, facet, lobes, settings.shading == Shading::RayTraced, &mut paths);
+                }
+                if material.bsdf.diffuse.is_none() {
                     continue;
                 }
                 let mut spot = Spot {
                     path,
                     facet,
                     material,
-                    probe: Probe { position: point, normal: Vector3::zeros() },
+                    receiver: Receiver { position: point, normal: Vector3::zeros() },
                     lux: [Rgb::BLACK; 3],
                     scattered: Rgb::BLACK,
                 };
                 match lit {
                     Some(lit) => lit.interpolate(&hit, &mut spot, settings.shading != Shading::Gouraud),
-                    None => spot.probe.normal = self.normal_on(side),
+                    None => spot.receiver.normal = self.normal_on(side),
                 }
                 seen.is_indoors |= bounce == 0;
                 // Where no hemicube saw a patch, the light of the display mesh stands in for it.
@@ -99,7 +100,7 @@ impl Studio<'_> {
                         .filter(|_| material.transmits());
                     seen.patch = patch;
                     spot.lux[2] = lux;
-                    spot.scattered = material.finish.scattered(lux, behind.map_or(Rgb::BLACK, |patch| patch.1));
+                    spot.scattered = material.bsdf.diffuse_luminance(lux, behind.map_or(Rgb::BLACK, |patch| patch.1));
                 }
                 match settings.shading {
                     Shading::Flat | Shading::Gouraud => spot.show(spot.scattered + material.emission, seen),
@@ -120,7 +121,7 @@ impl Studio<'_> {
     }
 
     /// Sends a path on from glass or a mirror. Only ray tracing follows it back from a window or bends it.
-    fn bounce(&self, path: &Path, hit: &Hit, facet: usize, is_traced: bool, paths: &mut Vec<Path>) {
+    fn bounce(&self, path: &Path, hit: &Hit, facet: usize, lobes: &Specular, is_traced: bool, paths: &mut Vec<Path>) {
         let side = 2 * facet + usize::from(hit.on_back);
         let Ray { origin, direction, far } = path.ray;
         let material = self.model.material_on(side);
@@ -146,84 +147,91 @@ impl Studio<'_> {
             paths.extend(Some(next).filter(|next| next.weight.max() > FAINTEST));
         };
         let mirrored = direction + normal * 2.0 * cosine;
-        match &material.finish {
-            Finish::Glass(pane)
+        let [passed, reflected] = lobes.at(cosine);
+        match lobes.transmittance {
+            Some(transmittance)
                 if is_traced && self.model.components[self.model.face_of(facet).component as usize].is_closed =>
             {
-                let index = material.look.refractive_index.filter(|index| *index > 1.01).unwrap_or(GLASS_INDEX);
+                let index = material.appearance.refractive_index.filter(|index| *index > 1.01).unwrap_or(GLASS_INDEX);
                 let (bent, reflectance) = refract(&direction, &normal, if hit.on_back { index } else { index.recip() });
-                bent.into_iter()
-                    .for_each(|bent| send(bent, half_way_through(pane) * (1.0 - reflectance), false, false));
+                bent.into_iter().for_each(|bent| {
+                    send(bent, half_way_through(lobes.tint, transmittance) * (1.0 - reflectance), false, false)
+                });
                 send(mirrored, Rgb::grey(reflectance), false, false);
             }
-            Finish::Glass(pane) => {
-                let [passed, reflected] = pane.at(cosine);
-                send(direction, pane.tint * passed, true, true);
+            Some(_) => {
+                send(direction, lobes.tint * passed, true, true);
                 send(mirrored, Rgb::grey(if is_traced { reflected } else { 0.0 }), false, false);
             }
-            Finish::Mirror(reflectance) => send(mirrored, Rgb::grey(*reflectance), false, true),
-            _ => {}
+            None => send(mirrored, Rgb::grey(reflected), false, true),
         }
     }
 
-    fn shade_per_pixel(&self, mut spots: Vec<Spot>, settings: &Settings, seen: &mut [Seen]) {
+    fn shade_per_pixel(&self, mut spots: Vec<Spot>, settings: &PictureSettings, seen: &mut [Seen]) {
         for spot in &mut spots {
-            let Probe { position, normal } = spot.probe;
+            let Receiver { position, normal } = spot.receiver;
             let is_curved = self.surfaces.may_be_curved(spot.facet) || settings.shading == Shading::Preview;
             let stated = is_curved.then(|| self.surfaces.normal(spot.facet, &position, &normal)).flatten();
             let lift = normal * (4e-4 + 4e-6 * position.coords.amax()) - spot.path.ray.direction * 2e-4;
-            spot.probe = Probe { position: position + lift, normal: stated.unwrap_or(normal) };
+            spot.receiver = Receiver { position: position + lift, normal: stated.unwrap_or(normal) };
         }
-        let probes: Vec<Probe> = spots.iter().map(|spot| spot.probe).collect();
+        let receivers: Vec<Receiver> = spots.iter().map(|spot| spot.receiver).collect();
         let mut direct = vec![Rgb::BLACK; spots.len()];
         let mut highlights = vec![Rgb::BLACK; spots.len()];
         let is_preview = settings.shading == Shading::Preview;
         if !is_preview {
             let electric = if self.lighting.is_sharp() {
-                self.lighting.electric(&probes)
+                self.lighting.electric(&receivers)
             } else {
                 spots.iter().map(|spot| spot.lux[1]).collect()
             };
             direct = self
                 .lighting
-                .sun(&probes, false)
+                .sun(&receivers, false)
                 .into_iter()
                 .zip(electric)
                 .map(|(sun, electric)| sun + electric)
                 .collect();
         }
-        let glinting: Vec<usize> =
-            (0..spots.len()).filter(|&spot| is_preview || spots[spot].material.look.highlight.is_some()).collect();
+        let glinting: Vec<usize> = (0..spots.len())
+            .filter(|&spot| is_preview || spots[spot].material.appearance.highlight.is_some())
+            .collect();
         self.lighting.glints(
-            &glinting.iter().map(|&spot| probes[spot]).collect::<Vec<_>>(),
+            &glinting.iter().map(|&spot| receivers[spot]).collect::<Vec<_>>(),
             &mut |place, to_light, lux| {
                 let number = glinting[place];
                 let spot = &spots[glinting[place]];
-                let arriving = lux * spot.probe.normal.dot(&to_light).max(0.0);
+                let arriving = lux * spot.receiver.normal.dot(&to_light).max(0.0);
                 direct[number] += if is_preview { arriving } else { Rgb::BLACK };
-                if let Some((colour, exponent)) = spot.material.look.highlight {
+                if let Some((colour, exponent)) = spot.material.appearance.highlight {
                     highlights[number] += arriving
                         * colour
-                        * lobe(settings.highlight, exponent, &spot.probe.normal, &to_light, &-spot.path.ray.direction);
+                        * lobe(
+                            settings.highlight,
+                            exponent,
+                            &spot.receiver.normal,
+                            &to_light,
+                            &-spot.path.ray.direction,
+                        );
                 }
             },
         );
 
         for ((mut spot, direct), highlight) in spots.into_iter().zip(direct).zip(highlights) {
-            let look = &spot.material.look;
-            let finish = &spot.material.finish;
+            let appearance = &spot.material.appearance;
+            let bsdf = &spot.material.bsdf;
             let ambient = if is_preview {
-                look.ambient.filter(|ka| !ka.is_black()).unwrap_or(Rgb::WHITE) * settings.ambient_lux
+                appearance.ambient.filter(|ka| !ka.is_black()).unwrap_or(Rgb::WHITE) * settings.ambient_lux
             } else {
                 Rgb::BLACK
             };
             // What the vertices say, with their direct light replaced by this pixel's.
-            let diffuse =
-                spot.scattered + finish.scattered(direct + ambient + (spot.lux[0] + spot.lux[1]) * -1.0, Rgb::BLACK);
-            let pattern = |texture| self.surfaces.pattern(texture, spot.facet, &spot.probe.position);
-            let luminance = Rgb(diffuse.0.map(|c| c.max(0.0))) * pattern(&look.colour_map)
-                + highlight * pattern(&look.gloss_map)
-                + spot.material.emission * pattern(&look.emission_map);
+            let diffuse = spot.scattered
+                + bsdf.diffuse_luminance(direct + ambient + (spot.lux[0] + spot.lux[1]) * -1.0, Rgb::BLACK);
+            let pattern = |texture| self.surfaces.pattern(texture, spot.facet, &spot.receiver.position);
+            let luminance = Rgb(diffuse.0.map(|c| c.max(0.0))) * pattern(&appearance.colour_map)
+                + highlight * pattern(&appearance.gloss_map)
+                + spot.material.emission * pattern(&appearance.emission_map);
             spot.lux = [direct, Rgb::BLACK, spot.lux[2]];
             spot.show(luminance, &mut seen[spot.path.sample]);
         }
@@ -259,18 +267,18 @@ impl LitScene<'_> {
         for (vertex, weight) in vertices
             .map(|vertex| vertex as usize)
             .into_iter()
-            .zip(barycentric(lit.mesh.points(triangle), &spot.probe.position))
+            .zip(barycentric(lit.mesh.points(triangle), &spot.receiver.position))
         {
             spot.scattered += self.scattered[vertex] * weight;
             for (sum, values) in spot.lux.iter_mut().zip([&lit.sun, &lit.electric, &lit.gathered]) {
                 *sum += values[vertex] * weight;
             }
             if with_normal {
-                spot.probe.normal += lit.mesh.vertices[vertex].normal * weight;
+                spot.receiver.normal += lit.mesh.vertices[vertex].normal * weight;
             }
         }
         if with_normal {
-            spot.probe.normal.try_normalize_mut(0.0);
+            spot.receiver.normal.try_normalize_mut(0.0);
         }
     }
 }
@@ -285,8 +293,8 @@ fn barycentric([a, b, c]: [Point3<f32>; 3], point: &Point3<f32>) -> [f32; 3] {
 }
 
 /// The share that gets from one face of a glass solid to its middle: its transmittance, less the two reflections.
-fn half_way_through(pane: &Pane) -> Rgb {
-    Rgb((pane.tint * (pane.transmittance / 0.918).min(1.0) as f32).0.map(f32::sqrt))
+fn half_way_through(tint: Rgb, transmittance: f64) -> Rgb {
+    Rgb((tint * (transmittance / 0.918).min(1.0) as f32).0.map(f32::sqrt))
 }
 
 /// Snell's law, and Fresnel's reflectance. There is no refracted ray where the reflection is total.

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use scene::Rgb;
 use visibility::Ray;
 
-use crate::Camera;
+use crate::camera::Camera;
 use crate::tone::srgb_bytes;
 
 const GLASS: Rgb = Rgb([0.01, 0.33, 0.75]);
@@ -29,7 +29,7 @@ pub fn sketch(model: &Model, camera: &Camera, [width, height]: [usize; 2]) -> Ve
             } else if material.emits() {
                 EMITTER
             } else {
-                material.finish.albedo() * 0.5 + Rgb::grey(0.4)
+                material.bsdf.albedo() * 0.5 + Rgb::grey(0.4)
             };
             own * (0.2 + 0.8 * facing)
         };
@@ -41,7 +41,7 @@ pub fn sketch(model: &Model, camera: &Camera, [width, height]: [usize; 2]) -> Ve
             .collect::<Vec<u8>>()
     };
     let pixels: Vec<u8> = (0..height).into_par_iter().flat_map_iter(row).collect();
-    crate::picture::png(
+    crate::png::png(
         &RgbImage::from_raw(width as u32, height as u32, pixels).expect("a parallel camera has a ray for each pixel"),
     )
 }

@@ -5,31 +5,23 @@ use std::path::PathBuf;
 use image::RgbImage;
 use mesh::Model;
 use nalgebra::{Point3, Vector3};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use scene::{Attribute, Point, Rgb, Scene, Texture};
+
+/// The pixels of each texture, by the name of its file.
+pub type TextureImages = FxHashMap<PathBuf, RgbImage>;
 
 pub struct Surfaces<'a> {
     model: &'a Model,
     scene: &'a Scene,
-    images: FxHashMap<&'a PathBuf, RgbImage>,
+    images: &'a TextureImages,
     linear: [f32; 256],
 }
 
 impl<'a> Surfaces<'a> {
-    pub fn new(model: &'a Model, scene: &'a Scene) -> Self {
-        let maps = model
-            .materials
-            .iter()
-            .flat_map(|material| [&material.look.colour_map, &material.look.emission_map, &material.look.gloss_map]);
-        let mut files: Vec<&PathBuf> = maps.flatten().map(|texture| &texture.file).collect();
-        files.sort_unstable();
-        files.dedup();
-        let load = |file: &'a PathBuf| {
-            Some((file, image::ImageReader::open(file).ok()?.with_guessed_format().ok()?.decode().ok()?.into_rgb8()))
-        };
+    pub fn new(model: &'a Model, scene: &'a Scene, images: &'a TextureImages) -> Self {
         let linear = std::array::from_fn(|level| Rgb::from_srgb([level as f32 / 255.0; 3]).0[0]);
-        Self { model, scene, images: files.into_par_iter().filter_map(load).collect(), linear }
+        Self { model, scene, images, linear }
     }
 
     /// A large face is a flat wall, whatever its normals say, unless it is in a smoothing group.

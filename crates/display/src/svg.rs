@@ -84,6 +84,6 @@ impl Svg {
     }
 
     pub fn png(&self) -> Vec<u8> {
-        crate::picture::png(&self.rasterise(None))
+        crate::png::png(&self.rasterise(None))
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use scene::{Aperture, Goniometer, Photometry};
 
-use crate::Error;
+use crate::error::Error;
 use crate::text::{lines, locate, number, read_text};
 
 /// More angles than any goniometer measures.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use scene::{Point, Vector};
 
-use crate::Error;
+use crate::error::Error;
 use crate::text::{lines, number, read_text};
 
 /// The most sensors that a study may have.

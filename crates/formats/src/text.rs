@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use crate::Error;
+use crate::error::Error;
 
 /// Larger files are refused unread. The largest model that is allowed fits in it with normals and texture coordinates.
 const MOST_BYTES: u64 = 6 << 30;

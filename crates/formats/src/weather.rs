@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::Error;
+use sky::{Irradiance, Weather};
+
+use crate::error::Error;
 use crate::text::{lines, number, read_text};
 
 /// A year with more of its hours missing or impossible than this is refused.
@@ -13,32 +15,11 @@ const MOST_DIFFUSE_W_M2: f64 = 1100.0;
 const MONTH_DAYS: [usize; 12] = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 const LEAP_DAY: usize = 59;
 
-/// The means over one hour of local standard time.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Hour {
-    pub direct_normal_w_m2: f64,
-    pub diffuse_horizontal_w_m2: f64,
-    pub dew_point_c: Option<f64>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Weather {
-    pub place: String,
-    pub latitude_deg: f64,
-    /// East is positive.
-    pub longitude_deg: f64,
-    pub utc_offset_h: f64,
-    /// From midnight on 1 January: 8,760, or 8,784 with a leap day.
-    pub hours: Vec<Hour>,
-    /// Hours with missing or impossible values, which were filled from the nearest days.
-    pub filled_hours: usize,
-}
-
 /// The rows of one hour, which are several in a sub-hourly file.
 #[derive(Clone, Default)]
 struct Slot {
     rows: usize,
-    good: Vec<Hour>,
+    good: Vec<Irradiance>,
 }
 
 /// Reads either format, whatever the file is called.
@@ -66,7 +47,7 @@ pub fn read_weather(path: &Path) -> Result<Weather, Error> {
     // Some WEA files leave the nights out, but none leaves out a day.
     let days = slots.chunks(24).filter(|day| day.iter().any(|slot| slot.rows > 0)).count();
     if !is_epw && days + 90 * usize::from(latitude_deg.abs() > 66.0) >= slots.len() / 24 {
-        slots.iter_mut().filter(|slot| slot.rows == 0).for_each(|slot| slot.good.push(Hour::default()));
+        slots.iter_mut().filter(|slot| slot.rows == 0).for_each(|slot| slot.good.push(Irradiance::default()));
     }
     weather.filled_hours = slots.iter().filter(|slot| slot.good.is_empty()).count();
     if weather.filled_hours as f64 > MOST_BAD_SHARE * slots.len() as f64 {
@@ -89,9 +70,9 @@ pub fn read_weather(path: &Path) -> Result<Weather, Error> {
     Ok(weather)
 }
 
-fn mean(hours: &[Hour]) -> Hour {
-    let mean = |value: fn(&Hour) -> f64| hours.iter().map(value).sum::<f64>() / hours.len().max(1) as f64;
-    Hour {
+fn mean(hours: &[Irradiance]) -> Irradiance {
+    let mean = |value: fn(&Irradiance) -> f64| hours.iter().map(value).sum::<f64>() / hours.len().max(1) as f64;
+    Irradiance {
         direct_normal_w_m2: mean(|hour| hour.direct_normal_w_m2),
         diffuse_horizontal_w_m2: mean(|hour| hour.diffuse_horizontal_w_m2),
         dew_point_c: hours.iter().find_map(|hour| hour.dew_point_c),
@@ -121,7 +102,7 @@ fn book(
     if let (Some(direct), Some(diffuse)) = (possible(light[0], MOST_DIRECT_W_M2), possible(light[1], MOST_DIFFUSE_W_M2))
     {
         let dew_point_c = dew_point_c.filter(|celsius| (-70.0..=70.0).contains(celsius));
-        slot.good.push(Hour { direct_normal_w_m2: direct, diffuse_horizontal_w_m2: diffuse, dew_point_c });
+        slot.good.push(Irradiance { direct_normal_w_m2: direct, diffuse_horizontal_w_m2: diffuse, dew_point_c });
     }
     Ok(())
 }

@@ -6,7 +6,8 @@ use nalgebra::Vector3;
 use scene::{Distribution, Lamp, Light, Point, Rgb, Vector};
 use visibility::Ray;
 
-use crate::{Shadows, Viewpoint};
+use crate::shadows::Shadows;
+use crate::viewpoint::Viewpoint;
 
 /// An emitter whose radius exceeds this share of its distance is halved, so that its parts are shaded apart.
 const NEAR: f64 = 0.5;
@@ -23,7 +24,7 @@ const FAINTEST_GLINT: f64 = 0.01;
 
 /// How some emitters look from afar.
 #[derive(Clone, Copy)]
-struct Glow {
+struct LightBounds {
     centre: Point,
     radius_m: f64,
     /// How far they reach from the centre along each axis.
@@ -53,14 +54,14 @@ enum Kind {
 #[derive(Default)]
 pub struct Emitters {
     /// The root comes last.
-    nodes: Vec<(Glow, Kind)>,
+    nodes: Vec<(LightBounds, Kind)>,
     /// The direction to each parallel light, and its normal illuminance.
     beams: Vec<(Vector, Rgb)>,
     has_lamps: bool,
 }
 
 /// The light that one emitter would give one viewpoint if nothing were in the way.
-struct Claim {
+struct LightSample {
     receiver: usize,
     lux: Rgb,
     /// Sums over its shadow rays: of their weights, and of those times the share that got through.
@@ -70,9 +71,9 @@ struct Claim {
 
 #[derive(Default)]
 struct Queue {
-    claims: Vec<Claim>,
+    samples: Vec<LightSample>,
     rays: Vec<Ray>,
-    /// The claim and the weight of each ray.
+    /// The light sample and the weight of each ray.
     owners: Vec<(usize, f32)>,
 }
 
@@ -94,8 +95,8 @@ impl Emitters {
             if side % 2 == 1 {
                 corners.reverse();
             }
-            let panel = Panel { corners, exitance: model.material_on(side).emission * std::f32::consts::PI };
-            (panel.glow(), Kind::Panel(panel))
+            let panel = Panel { corners, exitance: model.material_on(side).exitance() };
+            (panel.bounds(), Kind::Panel(panel))
         };
         let sides = if model.materials.iter().any(scene::Material::emits) { 2 * model.facets.len() } else { 0 };
         let nodes = (0..sides).filter(|&side| model.material_on(side).emits()).map(panel).collect();
@@ -103,7 +104,9 @@ impl Emitters {
             Self { nodes, beams: Vec::new(), has_lamps: lights.iter().any(|light| matches!(light, Light::Lamp(_))) };
         for light in lights {
             match light {
-                Light::Lamp(lamp) => emitters.nodes.push((Glow::of_lamp(lamp), Kind::Lamp(Box::new(lamp.clone())))),
+                Light::Lamp(lamp) => {
+                    emitters.nodes.push((LightBounds::of_lamp(lamp), Kind::Lamp(Box::new(lamp.clone()))))
+                }
                 Light::Parallel { toward_source, normal_lux } => emitters.beams.push((*toward_source, *normal_lux)),
             }
         }
@@ -120,7 +123,7 @@ impl Emitters {
     /// Whether all of it comes from a few points and beams, which a few rays find without noise.
     pub fn is_sharp(&self) -> bool {
         self.nodes.len() < 16
-            && self.nodes.iter().all(|(glow, kind)| matches!(kind, Kind::Pair(_)) || glow.radius_m == 0.0)
+            && self.nodes.iter().all(|(bounds, kind)| matches!(kind, Kind::Pair(_)) || bounds.radius_m == 0.0)
     }
 
     /// The flux of all lamps and emitting surfaces.
@@ -138,7 +141,7 @@ impl Emitters {
         leaves.sort_by(|a, b| centre(a)[axis].total_cmp(&centre(b)[axis]));
         let (low, high) = leaves.split_at_mut(leaves.len() / 2);
         let pair = [self.pair_up(low), self.pair_up(high)];
-        self.nodes.push((Glow::of_both(pair.map(|node| self.nodes[node].0)), Kind::Pair(pair)));
+        self.nodes.push((LightBounds::of_both(pair.map(|node| self.nodes[node].0)), Kind::Pair(pair)));
         self.nodes.len() - 1
     }
 
@@ -151,7 +154,7 @@ impl Emitters {
             shadows.beam_on(viewpoints, toward.cast(), |receiver, arrival| lux[receiver] += arrival.lux * *normal_lux);
         }
         let Some(root) = self.nodes.last() else { return lux };
-        let mirrors = shadows.optics.mirrors.iter().filter(|_| self.has_lamps).map(Some);
+        let mirrors = shadows.environment.optics.mirrors.iter().filter(|_| self.has_lamps).map(Some);
         for mirror in std::iter::once(None).chain(mirrors) {
             let mut phase = rng.f64();
             for (receiver, viewpoint) in viewpoints.iter().enumerate() {
@@ -168,7 +171,7 @@ impl Emitters {
                     phase,
                     0,
                 );
-                if queue.rays.len() >= shadows.optics.shadow_batch() {
+                if queue.rays.len() >= shadows.environment.shadow_batch() {
                     queue.settle(shadows, mirror, &mut lux);
                 }
             }
@@ -200,17 +203,17 @@ impl Emitters {
             };
             self.beams.iter().for_each(|(toward, lux)| add(Ray::new(point, *toward, f64::MAX), *lux));
             waiting.extend(self.nodes.last().map(|root| (root, 1.0)));
-            while let Some(((glow, kind), share)) = waiting.pop() {
-                let ray = Ray::between(point, glow.centre);
-                let offset = point - glow.centre;
+            while let Some(((bounds, kind), share)) = waiting.pop() {
+                let ray = Ray::between(point, bounds.centre);
+                let offset = point - bounds.centre;
                 match kind {
                     Kind::Lamp(lamp) => add(ray, lamp.output * lamp.falloff(&offset) as f32),
                     Kind::Panel(panel) => {
-                        let spread_m2 = std::f64::consts::PI * offset.norm_squared() + glow.radius_m.powi(2);
+                        let spread_m2 = std::f64::consts::PI * offset.norm_squared() + bounds.radius_m.powi(2);
                         add(
                             ray,
                             panel.exitance.hue()
-                                * (glow.lumens * glow.axis.dot(&offset.normalize()).max(0.0) / spread_m2) as f32,
+                                * (bounds.lumens * bounds.axis.dot(&offset.normalize()).max(0.0) / spread_m2) as f32,
                         );
                     }
                     Kind::Pair(pair) => {
@@ -229,13 +232,13 @@ impl Emitters {
 impl Queue {
     fn settle(&mut self, shadows: &mut Shadows, mirror: Option<&Plane>, lux: &mut [Rgb]) {
         shadows.test(&self.rays, mirror, |ray, share| {
-            let (claim, weight) = self.owners[ray];
-            self.claims[claim].weight += weight;
-            self.claims[claim].passed += share * weight;
+            let (sample, weight) = self.owners[ray];
+            self.samples[sample].weight += weight;
+            self.samples[sample].passed += share * weight;
         });
         // The faintest fringe of a spot has a weight too small to divide by.
-        for claim in self.claims.drain(..).filter(|claim| claim.weight.is_normal()) {
-            lux[claim.receiver] += claim.lux * claim.passed * claim.weight.recip();
+        for sample in self.samples.drain(..).filter(|sample| sample.weight.is_normal()) {
+            lux[sample.receiver] += sample.lux * sample.passed * sample.weight.recip();
         }
         self.rays.clear();
         self.owners.clear();
@@ -244,22 +247,31 @@ impl Queue {
 
 impl Sampler<'_> {
     /// Gives a node the rays at `phase`, `phase + 1` and so on below `rays`, which need not be a whole number.
-    fn visit(&mut self, emitters: &Emitters, (glow, kind): &(Glow, Kind), rays: f64, phase: f64, halvings: u8) {
+    fn visit(
+        &mut self,
+        emitters: &Emitters,
+        (bounds, kind): &(LightBounds, Kind),
+        rays: f64,
+        phase: f64,
+        halvings: u8,
+    ) {
         let halves;
         let children = match kind {
             Kind::Pair(pair) => pair.map(|node| &emitters.nodes[node]),
             // Surfaces are seen in mirrors by the hemicubes.
             Kind::Panel(_) if self.mirror.is_some() => return,
-            Kind::Lamp(lamp) => return self.claim_lamp(lamp, glow, (rays - phase).ceil() as usize, rays.min(1.0)),
+            Kind::Lamp(lamp) => return self.sample_lamp(lamp, bounds, (rays - phase).ceil() as usize, rays.min(1.0)),
             Kind::Panel(panel)
-                if glow.radius_m > NEAR * (glow.centre - self.point).norm() && halvings < MOST_HALVINGS =>
+                if bounds.radius_m > NEAR * (bounds.centre - self.point).norm() && halvings < MOST_HALVINGS =>
             {
-                halves = panel.halves().map(|half| (half.glow(), Kind::Panel(half)));
+                halves = panel.halves().map(|half| (half.bounds(), Kind::Panel(half)));
                 halves.each_ref()
             }
-            Kind::Panel(panel) => return self.claim(panel, glow, (rays - phase).ceil() as usize, rays.min(1.0)),
+            Kind::Panel(panel) => {
+                return self.sample_panel(panel, bounds, (rays - phase).ceil() as usize, rays.min(1.0));
+            }
         };
-        let [first, second] = children.map(|(glow, _)| glow.bound(&self.point, &self.normal));
+        let [first, second] = children.map(|(bounds, _)| bounds.bound(&self.point, &self.normal));
         if first + second > 0.0 {
             let first_rays = rays * first / (first + second);
             let halvings = halvings + u8::from(matches!(kind, Kind::Panel(_)));
@@ -271,29 +283,29 @@ impl Sampler<'_> {
     }
 
     /// Queues shadow rays to a panel that was picked with this chance.
-    fn claim(&mut self, panel: &Panel, glow: &Glow, rays: usize, chance: f64) {
+    fn sample_panel(&mut self, panel: &Panel, bounds: &LightBounds, rays: usize, chance: f64) {
         let [_, outline] = Convex(panel.corners.into_iter().collect()).split(&Plane::through(&self.point, self.normal));
-        if outline.is_empty() || glow.axis.dot(&(self.point - glow.centre)) <= 0.0 {
+        if outline.is_empty() || bounds.axis.dot(&(self.point - bounds.centre)) <= 0.0 {
             return;
         }
         let point = self.point;
         let normal = self.normal;
         let kernel = |target: &Point| {
             let toward = target - point;
-            (normal.dot(&toward) * glow.axis.dot(&toward)).abs() / toward.norm_squared().powi(2)
+            (normal.dot(&toward) * bounds.axis.dot(&toward)).abs() / toward.norm_squared().powi(2)
         };
         let corners = &outline.0;
         let fan: [f64; 3] = std::array::from_fn(|k| {
             corners.get(k + 2).map_or(0.0, |far| (corners[k + 1] - corners[0]).cross(&(far - corners[0])).norm() / 2.0)
         });
         let area_m2: f64 = fan.iter().sum();
-        let form_factor = if glow.radius_m < FAR * (glow.centre - self.point).norm() {
+        let form_factor = if bounds.radius_m < FAR * (bounds.centre - self.point).norm() {
             area_m2 * kernel(&outline.middle()) * std::f64::consts::FRAC_1_PI
         } else {
             polygon_form_factor(&outline, &self.point, &self.normal)
         };
         let lux = panel.exitance * (form_factor / chance) as f32;
-        self.queue.claims.push(Claim { receiver: self.receiver, lux, weight: 0.0, passed: Rgb::BLACK });
+        self.queue.samples.push(LightSample { receiver: self.receiver, lux, weight: 0.0, passed: Rgb::BLACK });
 
         let [shift, mut across] = [self.rng.f64(), self.rng.f64()];
         for ray in 0..rays {
@@ -307,19 +319,24 @@ impl Sampler<'_> {
             across += GOLDEN - if across + GOLDEN >= 1.0 { 1.0 } else { 0.0 };
             let on_edge = corners[triangle + 1].lerp(&corners[triangle + 2], along_m2 / fan[triangle].max(1e-30));
             let target = corners[0].lerp(&on_edge, across.sqrt());
-            self.aim(&target, kernel(&target));
+            self.queue_ray(&target, kernel(&target));
         }
     }
 
-    fn claim_lamp(&mut self, lamp: &Lamp, glow: &Glow, rays: usize, chance: f64) {
-        let rays = if glow.radius_m == 0.0 { 1 } else { rays };
-        let nearness = glow.radius_m.powi(2) / (glow.centre - self.point).norm_squared().max(1e-12);
+    fn sample_lamp(&mut self, lamp: &Lamp, bounds: &LightBounds, rays: usize, chance: f64) {
+        let rays = if bounds.radius_m == 0.0 { 1 } else { rays };
+        let nearness = bounds.radius_m.powi(2) / (bounds.centre - self.point).norm_squared().max(1e-12);
         let points_per_ray = ((16.0 * nearness).min(MOST_LAMP_POINTS) as usize).div_ceil(rays).max(1);
         let points = (rays * points_per_ray) as f64;
         let [shift, across] = [self.rng.f64(), self.rng.f64()];
-        let claim = self.queue.claims.len();
+        let sample = self.queue.samples.len();
         let mut sum = 0.0;
-        self.queue.claims.push(Claim { receiver: self.receiver, lux: Rgb::BLACK, weight: 0.0, passed: Rgb::BLACK });
+        self.queue.samples.push(LightSample {
+            receiver: self.receiver,
+            lux: Rgb::BLACK,
+            weight: 0.0,
+            passed: Rgb::BLACK,
+        });
         for ray in 0..rays {
             // The ray goes to one of its points, by the light that each gives.
             let mut weight = 0.0;
@@ -333,19 +350,19 @@ impl Sampler<'_> {
             }
             if weight > 0.0 {
                 sum += weight;
-                self.aim(&chosen, weight);
+                self.queue_ray(&chosen, weight);
             }
         }
-        self.queue.claims[claim].lux = lamp.output * (sum / points / chance) as f32;
+        self.queue.samples[sample].lux = lamp.output * (sum / points / chance) as f32;
     }
 
-    /// Queues a shadow ray for the last claim.
-    fn aim(&mut self, target: &Point, weight: f64) {
+    /// Queues a shadow ray for the last light sample.
+    fn queue_ray(&mut self, target: &Point, weight: f64) {
         let (from, to) =
             self.mirror.map_or((self.point, *target), |plane| (plane.image_of(&self.point), plane.image_of(target)));
         let ray = Ray::between(from, to);
         self.queue.rays.push(Ray { far: ray.far - CLEARANCE_M as f32, ..ray });
-        self.queue.owners.push((self.queue.claims.len() - 1, weight as f32));
+        self.queue.owners.push((self.queue.samples.len() - 1, weight as f32));
     }
 }
 
@@ -360,13 +377,13 @@ fn polygon_form_factor(polygon: &Convex, point: &Point, normal: &Vector) -> f64 
 }
 
 impl Panel {
-    fn glow(&self) -> Glow {
+    fn bounds(&self) -> LightBounds {
         let [a, b, c, d] = self.corners;
         let area = (c - a).cross(&(d - b)) / 2.0;
         let centre = nalgebra::center(&a.lerp(&b, 0.5), &c.lerp(&d, 0.5));
         let radius_m = self.corners.iter().map(|corner| (corner - centre).norm_squared()).fold(0.0, f64::max).sqrt();
         let axis = area.try_normalize(0.0).unwrap_or_default();
-        Glow {
+        LightBounds {
             centre,
             radius_m,
             reach_m: reach(self.corners.map(|corner| corner - centre)),
@@ -392,7 +409,7 @@ impl Panel {
     }
 }
 
-impl Glow {
+impl LightBounds {
     fn of_lamp(lamp: &Lamp) -> Self {
         let radius_m = nalgebra::Vector2::from(lamp.aperture.size_m).norm() / 2.0;
         let down = lamp.orientation * -Vector::z();

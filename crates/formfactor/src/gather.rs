@@ -1,23 +1,18 @@
 //! Draws hemicubes on the processor, follows their pixels through glass and mirrors, and sums what they see into rows.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 use mesh::patches::{BRANCH, Lookup, NO_PATCH};
-use scene::Finish;
 use sky::dome;
 use visibility::simd::{Floats, Indices, Mask, Vectors, lanes_of, quarter_turns};
 use visibility::{Hits, LANES, Rays, Stack};
 
-use crate::gathered::{Record, Totals};
-use crate::hemicube::{Frame, Planner, Shot};
+use crate::gathered::{Gathered, HitSample, Record, Totals};
+use crate::hemicube::{Basis, Hemicube, Planner, Shot};
+use crate::limits::{MOST_BRANCHES, NEAR_M, ROULETTE_BELOW};
 use crate::rows::RowBuilder;
-use crate::{Gathered, Hemicube, Sighting, Surroundings, Viewpoint};
-
-/// A branch of a path whose best pixel keeps less of its light is followed only sometimes, and counts for more.
-pub(crate) const ROULETTE_BELOW: f32 = 0.15;
-/// Facing mirrors would go on for ever.
-pub(crate) const MOST_BRANCHES: usize = 96;
-/// Sensors and mirrored rays ignore a face that they start in.
-pub(crate) const NEAR_M: f32 = 1e-6;
+use crate::surroundings::Surroundings;
+use crate::viewpoint::Viewpoint;
 
 pub struct Gatherer<'a> {
     around: &'a Surroundings<'a>,
@@ -48,22 +43,23 @@ struct Spots<S: Simd> {
 }
 
 /// What is known about the tile being drawn.
-struct Tally<S: Simd> {
+struct TileState<S: Simd> {
     delta_form_factors: Floats<S>,
     /// The exitance that each pixel has seen so far.
     exitance: Floats<S>,
-    /// The lanes to report as sightings, and what their weights are multiplied by.
-    sighted: Mask<S>,
-    sighting_factor: f32,
+    /// The lanes to report as hit samples, and what their weights are multiplied by.
+    sampled: Mask<S>,
+    hit_factor: f32,
 }
 
 impl<'a> Gatherer<'a> {
-    pub(crate) fn new(around: &'a Surroundings, wants_guides: bool) -> Self {
+    /// For drawing on one thread of the processor.
+    pub fn new(around: &'a Surroundings, wants_maps: bool) -> Self {
         Self {
             around,
             row: RowBuilder::new(around.widths),
-            record: Record::new(wants_guides),
-            stack: around.optics.model.tracer.stack(),
+            record: Record::new(wants_maps),
+            stack: around.model.tracer.stack(),
             rng: fastrand::Rng::with_seed(0),
             planner: Planner::default(),
         }
@@ -83,49 +79,49 @@ impl<'a> Gatherer<'a> {
     fn draw_with<S: Simd>(&mut self, simd: S, hemicube: &Hemicube) {
         self.rng = fastrand::Rng::with_seed(!hemicube.seed);
         let mut planner = std::mem::take(&mut self.planner);
-        let wants_guide = self.record.wants_guide_from(hemicube);
+        let wants_map = self.record.wants_map_from(hemicube);
         let zero = Floats::splat(simd, 0.0);
         let checkerboard = Floats::from_fn(simd, |lane| if (lane ^ lane >> 2) & 1 == 0 { 1.0 } else { -1.0 });
         let mut form_factor = zero;
         let mut lux = zero;
         let mut scatter = zero;
         let mut totals = Totals::ZERO;
-        let mut frame = Frame::around(hemicube.viewpoints[0].normal);
+        let mut basis = Basis::around(hemicube.viewpoints[0].normal);
         let mut waiting = Vec::new();
-        for Shot { tile, viewpoint, jitter, sighted } in planner.shots(hemicube) {
-            if viewpoint.normal != frame.normal {
-                frame = Frame::around(viewpoint.normal);
+        for Shot { tile, viewpoint, jitter, sampled } in planner.shots(hemicube) {
+            if viewpoint.normal != basis.normal {
+                basis = Basis::around(viewpoint.normal);
             }
-            let pixels = tile.pixels(simd, &frame, jitter);
-            let mut tally = Tally {
+            let pixels = tile.pixels(simd, &basis, jitter);
+            let mut state = TileState {
                 delta_form_factors: pixels.delta_form_factors,
                 exitance: zero,
-                sighted: Mask::from_bitmask(simd, sighted.into()),
-                sighting_factor: hemicube.sighting_factor(),
+                sampled: Mask::from_bitmask(simd, sampled.into()),
+                hit_factor: hemicube.hit_factor(),
             };
             let rays = Rays::new(Vectors::splat(simd, viewpoint.position), pixels.directions);
             let rays = Rays { near: zero + NEAR_M, near_clear: zero + NEAR_M, ..rays };
             let mut branch =
                 Branch { rays, throughput: zero + 1.0, filters: Indices::splat(simd, 0), is_mirrored: false };
             for _ in 0..MOST_BRANCHES {
-                self.follow(&branch, &mut tally, &mut waiting);
+                self.follow(&branch, &mut state, &mut waiting);
                 let Some(next) = waiting.pop() else { break };
                 branch = next;
             }
             waiting.clear();
 
-            let light = tally.exitance * pixels.delta_form_factors;
+            let light = state.exitance * pixels.delta_form_factors;
             form_factor = form_factor + pixels.delta_form_factors;
             lux = lux + light;
             totals.tiles += 1;
             totals.between_halves += (light * checkerboard).reduce_sum().powi(2);
             let off_mean = light - light.reduce_sum() / LANES as f32;
             scatter = off_mean.mul_add(off_mean, scatter);
-            if wants_guide && tile.is_within_zone() {
-                totals.squares[pixels.zones[0] as usize] += (light * tally.exitance).reduce_sum();
-            } else if wants_guide {
-                let weighted = light * tally.exitance;
-                (0..LANES).for_each(|lane| totals.squares[pixels.zones[lane] as usize] += weighted[lane]);
+            if wants_map && tile.is_within_texel() {
+                totals.squares[pixels.texels[0] as usize] += (light * state.exitance).reduce_sum();
+            } else if wants_map {
+                let weighted = light * state.exitance;
+                (0..LANES).for_each(|lane| totals.squares[pixels.texels[lane] as usize] += weighted[lane]);
             }
         }
 
@@ -138,11 +134,11 @@ impl<'a> Gatherer<'a> {
 
     /// Draws one branch, books what it sees, and queues the branches that leave panes and mirrors.
     #[inline(always)]
-    fn follow<S: Simd>(&mut self, branch: &Branch<S>, tally: &mut Tally<S>, waiting: &mut Vec<Branch<S>>) {
+    fn follow<S: Simd>(&mut self, branch: &Branch<S>, state: &mut TileState<S>, waiting: &mut Vec<Branch<S>>) {
         let around = self.around;
         let rays = &branch.rays;
         let simd = branch.throughput.token();
-        let hits = around.optics.model.tracer.draw(rays, &mut self.stack);
+        let hits = around.model.tracer.draw(rays, &mut self.stack);
         let found = hits.found();
         let sides = hits.side();
         // Moved back along its ray, a hit is in open air, clear of every surface nearby. Any farther would bias slats.
@@ -155,8 +151,9 @@ impl<'a> Gatherer<'a> {
         } else {
             Indices::splat(simd, NO_PATCH)
         };
-        let specular = found & patches.simd_eq(NO_PATCH);
-        let diffuse = found & !specular;
+        let diffuse = found & patches.simd_ne(NO_PATCH);
+        // Where no material has both kinds of lobe, a patch needs no look at its material.
+        let specular = if around.optics.has_mixed_lobes { found } else { found & !diffuse };
 
         let mut columns = around.patch_columns(patches, branch.filters, diffuse);
         if escaped.any_true() {
@@ -167,18 +164,18 @@ impl<'a> Gatherer<'a> {
         let mut shares = branch.throughput;
         if around.optics.has_diffusing_sheets {
             let behind = rays.origin.advanced(rays.direction, hits.depth + standoff);
-            shares *= self.see_through_sheets(branch, Spots { points: behind, ..spots }, &on_faces, diffuse, tally);
+            shares *= self.see_through_sheets(branch, Spots { points: behind, ..spots }, &on_faces, diffuse, state);
         }
-        self.book(columns, shares, &spots, diffuse, tally);
-        if branch.is_mirrored && !around.optics.glowing.is_empty() {
-            self.see_mirrored_emitters(branch, &spots, diffuse, tally);
+        self.book(columns, shares, &spots, diffuse, state);
+        if branch.is_mirrored && !around.optics.emitting.is_empty() {
+            self.see_mirrored_emitters(branch, &spots, diffuse, state);
         }
         if specular.any_true() {
             self.branch_off(branch, &hits, &points, specular, waiting);
         }
     }
 
-    /// Adds the pixels to the row and to the tally. `on_patch` marks the lanes whose column is a patch.
+    /// Adds the pixels to the row and to the state. `on_patch` marks the lanes whose column is a patch.
     #[inline(always)]
     fn book<S: Simd>(
         &mut self,
@@ -186,14 +183,14 @@ impl<'a> Gatherer<'a> {
         shares: Floats<S>,
         spots: &Spots<S>,
         on_patch: Mask<S>,
-        tally: &mut Tally<S>,
+        state: &mut TileState<S>,
     ) {
         let around = self.around;
-        let weights = shares * tally.delta_form_factors;
+        let weights = shares * state.delta_form_factors;
         self.row.add(&columns.to_array(), &weights.to_array());
         let exitance = Floats::from_fn(shares.token(), |lane| around.exitance[columns[lane] as usize]);
-        tally.exitance = exitance.abs().mul_add(shares, tally.exitance);
-        let sighting = |lane: usize, factor: f32| Sighting {
+        state.exitance = exitance.abs().mul_add(shares, state.exitance);
+        let hit_sample = |lane: usize, factor: f32| HitSample {
             viewpoint: Viewpoint {
                 position: spots.points.get(lane),
                 normal: around.optics.normal_on(spots.sides[lane]),
@@ -203,10 +200,10 @@ impl<'a> Gatherer<'a> {
             distance_m: spots.distances_m[lane],
         };
         for lane in lanes_of(exitance.simd_lt(0.0)) {
-            self.record.discoveries.push(sighting(lane, 1.0));
+            self.record.first_hits.push(hit_sample(lane, 1.0));
         }
-        for lane in lanes_of(tally.sighted & on_patch) {
-            self.record.sightings.push(sighting(lane, tally.sighting_factor));
+        for lane in lanes_of(state.sampled & on_patch) {
+            self.record.hit_samples.push(hit_sample(lane, state.hit_factor));
         }
     }
 
@@ -218,13 +215,13 @@ impl<'a> Gatherer<'a> {
         behind: Spots<S>,
         on_faces: &Vectors<S>,
         diffuse: Mask<S>,
-        tally: &mut Tally<S>,
+        state: &mut TileState<S>,
     ) -> Floats<S> {
         let sides = behind.sides;
         let around = self.around;
         let mut passed = Floats::splat(sides.token(), 0.0);
         for lane in lanes_of(diffuse) {
-            passed[lane] = around.optics.model.material_on(sides[lane] as usize).finish.passed_share();
+            passed[lane] = around.model.material_on(sides[lane] as usize).bsdf.transmitted_share();
         }
         let sheets = passed.simd_gt(0.0);
         let backs = sides ^ 1;
@@ -232,7 +229,7 @@ impl<'a> Gatherer<'a> {
             let patches = patches_at(&around.lookup, backs, &behind.points, on_faces, sheets);
             let sheets = sheets & patches.simd_ne(NO_PATCH);
             let columns = around.patch_columns(patches, branch.filters, sheets);
-            self.book(columns, branch.throughput * passed, &Spots { sides: backs, patches, ..behind }, sheets, tally);
+            self.book(columns, branch.throughput * passed, &Spots { sides: backs, patches, ..behind }, sheets, state);
         }
         -passed + 1.0
     }
@@ -244,19 +241,19 @@ impl<'a> Gatherer<'a> {
         branch: &Branch<S>,
         spots: &Spots<S>,
         diffuse: Mask<S>,
-        tally: &mut Tally<S>,
+        state: &mut TileState<S>,
     ) {
         let optics = self.around.optics;
         let sides = spots.sides;
         let simd = diffuse.token();
         let mut columns = Indices::splat(simd, self.around.nothing);
         for lane in lanes_of(diffuse) {
-            let material = optics.model.facets[sides[lane] as usize / 2].materials[sides[lane] as usize % 2];
-            if let Some(glow) = optics.glow_column(material) {
-                columns[lane] = branch.filters[lane] * optics.source_count() as u32 + glow;
+            let material = self.around.model.facets[sides[lane] as usize / 2].materials[sides[lane] as usize % 2];
+            if let Some(column) = optics.emitter_column(material) {
+                columns[lane] = branch.filters[lane] * optics.source_count() as u32 + column;
             }
         }
-        self.book(columns, branch.throughput, spots, Mask::splat(simd, false), tally);
+        self.book(columns, branch.throughput, spots, Mask::splat(simd, false), state);
     }
 
     #[inline(always)]
@@ -268,6 +265,7 @@ impl<'a> Gatherer<'a> {
         specular: Mask<S>,
         waiting: &mut Vec<Branch<S>>,
     ) {
+        let model = self.around.model;
         let optics = self.around.optics;
         let sides = hits.side();
         let zero = Floats::splat(specular.token(), 0.0);
@@ -283,17 +281,14 @@ impl<'a> Gatherer<'a> {
             left &= !same;
             normals =
                 normals.advanced(Vectors::splat(zero.token(), optics.normal_on(side)), same.select(zero + 1.0, zero));
-            match &optics.model.material_on(side as usize).finish {
-                Finish::Glass(pane) => {
-                    for lane in lanes_of(same) {
-                        [passed[lane], mirrored[lane]] = pane.at(hits.cosine[lane]);
-                    }
-                    if optics.filters().len() > 1 {
-                        lanes_of(same).for_each(|lane| filters[lane] = optics.filter_after(side, filters[lane]));
-                    }
-                }
-                Finish::Mirror(reflectance) => mirrored = same.select(zero + *reflectance, mirrored),
-                _ => {}
+            let facet = side as usize / 2;
+            let material = model.facets[facet].materials[side as usize % 2];
+            let Some(lobes) = &model.materials[material as usize].bsdf.specular else { continue };
+            for lane in lanes_of(same) {
+                [passed[lane], mirrored[lane]] = lobes.at(hits.cosine[lane]);
+            }
+            if optics.filters().len() > 1 {
+                lanes_of(same).for_each(|lane| filters[lane] = optics.filter_after(facet, material, filters[lane]));
             }
         }
         let turned = branch.rays.direction.advanced(normals, hits.cosine.abs() * 2.0);
@@ -364,7 +359,7 @@ fn sky_bins<S: Simd>(Vectors { x, y, z }: Vectors<S>) -> Indices<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Guide, Optics};
+    use crate::{ImportanceMap, Optics, Seed};
     use nalgebra::Vector3;
 
     #[test]
@@ -374,15 +369,23 @@ mod tests {
         for z in (0..200).map(|slat| 0.05 * f64::from(slat)) {
             scene.add_polygon(slats, &[[-9.0, 0.0, z], [9.0, 0.0, z], [9.0, 0.0, z + 0.025], [-9.0, 0.0, z + 0.025]]);
         }
-        let optics = Optics::new(mesh::repair(&scene));
-        let patches = mesh::Patches::new(&optics.model);
-        let around = Surroundings::new(&optics, &patches, &vec![1.0; optics.source_count()], |_| Some(0.0), 0.0);
+        let model = mesh::repair(&scene);
+        let optics = Optics::new(&model);
+        let patches = mesh::Patches::new(&model);
+        let around =
+            Surroundings::new(&model, &optics, &patches, &vec![1.0; optics.source_count()], |_| Some(0.0), 0.0);
         // At 3.2 m, sixteenths of a tile are as far apart as the slats.
         for y in [0.8, 1.6, 3.0, 3.2] {
             let viewpoints = &[Viewpoint { position: Vector3::new(0.0, y, 0.0), normal: Vector3::z(), weight: 1.0 }];
-            let mut gatherer = around.gatherer(false);
-            for seed in (0..100).map(|number| crate::Seed::default().of([0, 0, number])) {
-                gatherer.draw(&Hemicube { viewpoints, guide: Guide::even(), tiles: 300.0, sighting_odds: 0.0, seed });
+            let mut gatherer = Gatherer::new(&around, false);
+            for seed in (0..100).map(|number| Seed::default().of([0, 0, number])) {
+                gatherer.draw(&Hemicube {
+                    viewpoints,
+                    importance_map: ImportanceMap::even(),
+                    tiles: 300.0,
+                    hit_odds: 0.0,
+                    seed,
+                });
             }
             let readings = gatherer.take().readings;
             let mean = readings.iter().map(|reading| reading.lux).sum::<f32>() / 100.0;

@@ -1,6 +1,6 @@
 //! The hemicube of Cohen and Greenberg 1985, drawn in tiles whose size follows the light.
 //!
-//! Its five faces are twelve unit squares, or cells: the top in four quarters and each side in two halves. A tile is
+//! Its five faces are twelve unit squares, or cells: the top in four quadrants and each side in two halves. A tile is
 //! a square part of a cell with four by four pixels. Pixels are centrally projected, and jittered so that their sum
 //! is unbiased.
 
@@ -12,14 +12,14 @@ use nalgebra::{Matrix3, Vector3};
 use visibility::LANES;
 use visibility::simd::{Floats, Indices, Vectors};
 
-use crate::Viewpoint;
+use crate::viewpoint::Viewpoint;
 
 pub(crate) const CELLS: usize = 12;
-/// A guide knows each cell in four by four zones.
-pub(crate) const ZONES: usize = 16 * CELLS;
-/// The share of a guide that is spread evenly, for the light that it has not seen.
+/// An importance map knows each cell in four by four texels.
+pub(crate) const TEXELS: usize = 16 * CELLS;
+/// The share of an importance map that is spread evenly, for the light that it has not seen.
 const EVEN_SHARE: f32 = 0.1;
-/// No zone is drawn with more tiles a side than this.
+/// No texel is drawn with more tiles a side than this.
 const MOST_TILES_ACROSS: f32 = 64.0;
 const GOLDEN: f32 = 0.618_034;
 
@@ -27,18 +27,18 @@ const GOLDEN: f32 = 0.618_034;
 #[derive(Clone, Copy)]
 pub struct Hemicube<'a> {
     pub viewpoints: &'a [Viewpoint],
-    pub guide: &'a Guide,
-    /// About how many tiles to draw. With very few, each is a glance: sixteen pixels over all five faces.
+    pub importance_map: &'a ImportanceMap,
+    /// About how many tiles to draw. With very few, each is a single-packet sample: sixteen pixels over all five faces.
     pub tiles: f32,
-    /// The chance that a tile reports half of its pixels as [`Sighting`](crate::Sighting)s.
-    pub sighting_odds: f32,
+    /// The chance that a tile reports half of its pixels as [`HitSample`](crate::gathered::HitSample)s.
+    pub hit_odds: f32,
     pub seed: u64,
 }
 
 impl Hemicube<'_> {
-    /// What a sighting's weight is multiplied by, to stand for the pixels that report none.
-    pub(crate) fn sighting_factor(&self) -> f32 {
-        2.0 / self.sighting_odds
+    /// What a hit sample's weight is multiplied by, to stand for the pixels that report none.
+    pub(crate) fn hit_factor(&self) -> f32 {
+        2.0 / self.hit_odds
     }
 }
 
@@ -47,8 +47,8 @@ pub(crate) struct Shot<'a> {
     pub tile: Tile,
     pub viewpoint: &'a Viewpoint,
     pub jitter: [f32; 2],
-    /// A bit for each pixel that reports a sighting.
-    pub sighted: u16,
+    /// A bit for each pixel that reports a hit sample.
+    pub sampled: u16,
 }
 
 /// Room to plan one hemicube after another.
@@ -61,7 +61,7 @@ pub(crate) struct Planner {
 impl Planner {
     #[inline(always)]
     pub fn shots<'a>(&'a mut self, hemicube: &'a Hemicube) -> impl ExactSizeIterator<Item = Shot<'a>> {
-        hemicube.guide.plan(hemicube.tiles, &mut self.tiles);
+        hemicube.importance_map.plan(hemicube.tiles, &mut self.tiles);
         self.cumulative_weights.clear();
         let mut total_weight = 0.0;
         self.cumulative_weights.extend(hemicube.viewpoints.iter().map(|viewpoint| {
@@ -77,45 +77,47 @@ impl Planner {
             let viewpoint = &hemicube.viewpoints[weights.partition_point(|&below| below <= quantile * total_weight)];
             let random = rng.u64(..);
             let unit = |shift: u32| (random >> shift & 0xF_FFFF) as f32 / 1_048_576.0;
-            let sighted = if unit(40) < hemicube.sighting_odds { [0x5A5A, 0xA5A5][(random >> 63) as usize] } else { 0 };
-            Shot { tile, viewpoint, jitter: [unit(0), unit(20)], sighted }
+            let sampled = if unit(40) < hemicube.hit_odds { [0x5A5A, 0xA5A5][(random >> 63) as usize] } else { 0 };
+            Shot { tile, viewpoint, jitter: [unit(0), unit(20)], sampled }
         })
     }
 }
 
 /// A pixel, in shares of its tile. It is sampled at the fraction of `phase` plus the tile's jitter.
 #[derive(Clone, Copy)]
-pub(crate) struct Sample {
+pub(crate) struct PixelSample {
     pub corner: [f32; 2],
     pub size: [f32; 2],
     pub phase: [f32; 2],
     /// Times the jitter along the other axis, its fraction moves the sample on by up to [`STRATUM`]. Samples at even
     /// steps would beat with the slats of a blind: all on a slat or all between, and with no sign of noise.
     pub scramble: f32,
-    /// In a glance.
+    /// In a single-packet sample.
     pub cell: usize,
 }
 
 /// A sixteenth of a tile, in pixels.
 pub(crate) const STRATUM: f32 = 0.25;
 
-/// The pixels of a tile and of a glance. No two samples share a row or a column of sixteenths.
-pub(crate) const PATTERNS: [[Sample; LANES]; 2] = {
+/// The pixels of a tile and of a single-packet sample. No two samples share a row or a column of sixteenths.
+pub(crate) const PATTERNS: [[PixelSample; LANES]; 2] = {
     const SHEAR: [f32; 4] = [0.0, 0.5, 0.25, 0.75];
     const PRIMES: [u8; LANES] = [101, 173, 43, 227, 139, 67, 251, 29, 197, 83, 157, 53, 239, 113, 211, 71];
     let mut patterns =
-        [[Sample { corner: [0.0; 2], size: [1.0; 2], phase: [0.0; 2], scramble: 0.0, cell: 0 }; LANES]; 2];
+        [[PixelSample { corner: [0.0; 2], size: [1.0; 2], phase: [0.0; 2], scramble: 0.0, cell: 0 }; LANES]; 2];
     let mut lane = 0;
     while lane < LANES {
         let (column, row) = (lane % 4, lane / 4);
         let corner = [column as f32 / 4.0, row as f32 / 4.0];
         let phase = [SHEAR[row], SHEAR[column]];
-        patterns[0][lane] = Sample { corner, size: [0.25; 2], phase, scramble: PRIMES[lane] as f32, cell: 0 };
+        patterns[0][lane] = PixelSample { corner, size: [0.25; 2], phase, scramble: PRIMES[lane] as f32, cell: 0 };
         // Each cell of the top has two pixels, and each of the sides one.
         let phase = [lane as f32 * 0.4375, lane as f32 * 0.3125];
         patterns[1][lane] = match row {
-            0 | 1 => Sample { corner: [row as f32 / 2.0, 0.0], size: [0.5, 1.0], phase, scramble: 0.0, cell: column },
-            _ => Sample { corner: [0.0; 2], size: [1.0; 2], phase, scramble: 0.0, cell: lane - 4 },
+            0 | 1 => {
+                PixelSample { corner: [row as f32 / 2.0, 0.0], size: [0.5, 1.0], phase, scramble: 0.0, cell: column }
+            }
+            _ => PixelSample { corner: [0.0; 2], size: [1.0; 2], phase, scramble: 0.0, cell: lane - 4 },
         };
         lane += 1;
     }
@@ -131,7 +133,7 @@ pub(crate) fn form_factor_density<S: Simd>(a: Floats<S>, b: Floats<S>, height: F
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tile {
-    /// One past the last cell for a glance.
+    /// One past the last cell for a single-packet sample.
     pub cell: usize,
     pub corner: [f32; 2],
     pub size: f32,
@@ -144,12 +146,12 @@ pub(crate) fn cell_axes(cell: usize) -> Matrix3<f32> {
 }
 
 /// The cells' axes around one normal.
-pub(crate) struct Frame {
+pub(crate) struct Basis {
     pub normal: Vector3<f32>,
     pub axes: Matrix3<f32>,
 }
 
-impl Frame {
+impl Basis {
     #[inline(always)]
     pub fn around(normal: Vector3<f32>) -> Self {
         let [u, v] = scene::tangents(&normal);
@@ -161,19 +163,19 @@ impl Frame {
 pub(crate) struct Pixels<S: Simd> {
     pub directions: Vectors<S>,
     pub delta_form_factors: Floats<S>,
-    pub zones: Indices<S>,
+    pub texels: Indices<S>,
 }
 
 impl Tile {
-    /// Whether so few tiles are drawn as glances, which are too coarse to make a guide from.
-    pub fn only_glances(count: f32) -> bool {
+    /// Whether so few tiles are drawn as single-packet samples, which are too coarse to make an importance map from.
+    pub fn is_single_packet(count: f32) -> bool {
         count < 4.0
     }
 
     /// `jitter` shifts the samples within their pixels.
     #[inline(always)]
-    pub fn pixels<S: Simd>(&self, simd: S, frame: &Frame, jitter: [f32; 2]) -> Pixels<S> {
-        let column = |k: usize| frame.axes.column(k).into_owned();
+    pub fn pixels<S: Simd>(&self, simd: S, basis: &Basis, jitter: [f32; 2]) -> Pixels<S> {
+        let column = |k: usize| basis.axes.column(k).into_owned();
         let (a, b, height, on_face, area);
         if self.cell == CELLS {
             let lanes = Floats::from_fn(simd, |lane| lane as f32);
@@ -200,12 +202,12 @@ impl Tile {
         }
 
         let (inverse_square, density) = form_factor_density(a, b, height);
-        let zone_column = (a * 4.0).min(3.5).floor();
-        let zone_row = (b * 4.0).min(3.5).floor();
+        let texel_column = (a * 4.0).min(3.5).floor();
+        let texel_row = (b * 4.0).min(3.5).floor();
         Pixels {
             directions: on_face * inverse_square.sqrt(),
             delta_form_factors: density * area,
-            zones: (zone_row.mul_add(4.0, zone_column) + (16 * self.cell) as f32).to_int(),
+            texels: (texel_row.mul_add(4.0, texel_column) + (16 * self.cell) as f32).to_int(),
         }
     }
 
@@ -222,73 +224,73 @@ impl Tile {
             .mul_add(self.size, self.corner[axis])
     }
 
-    /// Whether all of its pixels lie in one zone.
-    pub fn is_within_zone(&self) -> bool {
+    /// Whether all of its pixels lie in one texel.
+    pub fn is_within_texel(&self) -> bool {
         self.size <= 0.25
     }
 }
 
-struct Zone {
+struct Texel {
     form_factor: f32,
     neighbours: [u8; 4],
 }
 
-static ZONE_TABLE: LazyLock<[Zone; ZONES]> = LazyLock::new(|| {
-    let on_face = |zone: usize, step: [f32; 2]| {
-        let [a, b] = [0, 1].map(|axis| ((zone >> (2 * axis) & 3) as f32 + 0.5 + step[axis]) / 4.0);
-        cell_axes(zone / 16) * Vector3::new(1.0, a, b)
+static TEXEL_TABLE: LazyLock<[Texel; TEXELS]> = LazyLock::new(|| {
+    let on_face = |texel: usize, step: [f32; 2]| {
+        let [a, b] = [0, 1].map(|axis| ((texel >> (2 * axis) & 3) as f32 + 0.5 + step[axis]) / 4.0);
+        cell_axes(texel / 16) * Vector3::new(1.0, a, b)
     };
-    let centres: [_; ZONES] = std::array::from_fn(|zone| on_face(zone, [0.0; 2]).normalize());
+    let centres: [_; TEXELS] = std::array::from_fn(|texel| on_face(texel, [0.0; 2]).normalize());
     let nearest =
-        |toward: Vector3<f32>| (0..ZONES).max_by(|&a, &b| centres[a].dot(&toward).total_cmp(&centres[b].dot(&toward)));
-    std::array::from_fn(|zone| {
-        let centre = on_face(zone, [0.0; 2]);
+        |toward: Vector3<f32>| (0..TEXELS).max_by(|&a, &b| centres[a].dot(&toward).total_cmp(&centres[b].dot(&toward)));
+    std::array::from_fn(|texel| {
+        let centre = on_face(texel, [0.0; 2]);
         let steps = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]];
-        Zone {
+        Texel {
             form_factor: centre.z * FRAC_1_PI / (16.0 * centre.norm_squared().powi(2)),
-            neighbours: steps.map(|step| nearest(on_face(zone, step)).unwrap_or(zone) as u8),
+            neighbours: steps.map(|step| nearest(on_face(texel, step)).unwrap_or(texel) as u8),
         }
     })
 });
 
-/// Where a receiver's light comes from: for each zone, its form factor times the rms exitance seen there.
+/// Where a receiver's light comes from: for each texel, its form factor times the rms exitance seen there.
 #[derive(Clone, Debug)]
-pub struct Guide {
-    zones: [f32; ZONES],
-    /// The same for two by two zones, and for whole cells.
-    quarters: [f32; 4 * CELLS],
+pub struct ImportanceMap {
+    texels: [f32; TEXELS],
+    /// The same for two by two texels, and for whole cells.
+    quadrants: [f32; 4 * CELLS],
     cells: [f32; CELLS],
     total: f32,
 }
 
-impl Guide {
+impl ImportanceMap {
     /// For surroundings that are equally bright all round, at an exitance of 1.
     pub fn even() -> &'static Self {
-        static EVEN: LazyLock<Guide> =
-            LazyLock::new(|| Guide::from_squares(&ZONE_TABLE.each_ref().map(|zone| zone.form_factor)));
+        static EVEN: LazyLock<ImportanceMap> =
+            LazyLock::new(|| ImportanceMap::from_squares(&TEXEL_TABLE.each_ref().map(|texel| texel.form_factor)));
         &EVEN
     }
 
-    /// From each zone's sum of delta form factor times exitance squared.
-    pub(crate) fn from_squares(squares: &[f32; ZONES]) -> Self {
-        let table = &*ZONE_TABLE;
-        let mean_squares: [f32; ZONES] = std::array::from_fn(|zone| squares[zone] / table[zone].form_factor);
+    /// From each texel's sum of delta form factor times exitance squared.
+    pub(crate) fn from_squares(squares: &[f32; TEXELS]) -> Self {
+        let table = &*TEXEL_TABLE;
+        let mean_squares: [f32; TEXELS] = std::array::from_fn(|texel| squares[texel] / table[texel].form_factor);
         // Other viewpoints see things a little to one side.
-        let blurred = |zone: usize| {
-            let around: f32 = table[zone].neighbours.iter().map(|&other| mean_squares[usize::from(other)]).sum();
-            (0.8 * mean_squares[zone] + 0.05 * around).sqrt()
+        let blurred = |texel: usize| {
+            let around: f32 = table[texel].neighbours.iter().map(|&other| mean_squares[usize::from(other)]).sum();
+            (0.8 * mean_squares[texel] + 0.05 * around).sqrt()
         };
-        let rms: [f32; ZONES] = std::array::from_fn(blurred);
-        let floor = EVEN_SHARE * rms.iter().zip(table).map(|(rms, zone)| rms * zone.form_factor).sum::<f32>();
-        let zones: [f32; ZONES] = std::array::from_fn(|zone| (rms[zone] + floor) * table[zone].form_factor);
+        let rms: [f32; TEXELS] = std::array::from_fn(blurred);
+        let floor = EVEN_SHARE * rms.iter().zip(table).map(|(rms, texel)| rms * texel.form_factor).sum::<f32>();
+        let texels: [f32; TEXELS] = std::array::from_fn(|texel| (rms[texel] + floor) * table[texel].form_factor);
         let of_four = |parts: [f32; 4]| 2.0 * parts.iter().map(|part| part * part).sum::<f32>().sqrt();
-        let quarters: [f32; 4 * CELLS] =
-            std::array::from_fn(|quarter| of_four(zones_of(quarter).map(|zone| zones[zone])));
-        let cells = std::array::from_fn(|cell| of_four(std::array::from_fn(|k| quarters[4 * cell + k])));
-        Self { zones, quarters, cells, total: zones.iter().sum() }
+        let quadrants: [f32; 4 * CELLS] =
+            std::array::from_fn(|quadrant| of_four(texels_of(quadrant).map(|texel| texels[texel])));
+        let cells = std::array::from_fn(|cell| of_four(std::array::from_fn(|k| quadrants[4 * cell + k])));
+        Self { texels, quadrants, cells, total: texels.iter().sum() }
     }
 
-    /// The light of all zones together, which is at least the illuminance.
+    /// The light of all texels together, which is at least the illuminance.
     pub fn total(&self) -> f32 {
         self.total
     }
@@ -299,7 +301,7 @@ impl Guide {
         // Four tiles in place of one are worth it where the one would carry twice its share.
         let too_much = 2.0 * share;
         tiles.clear();
-        if Tile::only_glances(count) {
+        if Tile::is_single_packet(count) {
             return tiles.resize(count.max(1.0) as usize, Tile { cell: CELLS, corner: [0.0; 2], size: 1.0 });
         }
         for cell in 0..CELLS {
@@ -307,15 +309,15 @@ impl Guide {
                 tiles.push(Tile { cell, corner: [0.0; 2], size: 1.0 });
                 continue;
             }
-            let corner_of = |zone: usize| [0, 1].map(|axis| (zone >> (2 * axis) & 3) as f32 / 4.0);
-            for quarter in 4 * cell..4 * cell + 4 {
-                if self.quarters[quarter] <= too_much {
-                    tiles.push(Tile { cell, corner: corner_of(zones_of(quarter)[0]), size: 0.5 });
+            let corner_of = |texel: usize| [0, 1].map(|axis| (texel >> (2 * axis) & 3) as f32 / 4.0);
+            for quadrant in 4 * cell..4 * cell + 4 {
+                if self.quadrants[quadrant] <= too_much {
+                    tiles.push(Tile { cell, corner: corner_of(texels_of(quadrant)[0]), size: 0.5 });
                     continue;
                 }
-                for zone in zones_of(quarter) {
-                    let across = ((self.zones[zone] / share).sqrt() + 0.55).clamp(1.0, MOST_TILES_ACROSS) as u16;
-                    let [a, b] = corner_of(zone);
+                for texel in texels_of(quadrant) {
+                    let across = ((self.texels[texel] / share).sqrt() + 0.55).clamp(1.0, MOST_TILES_ACROSS) as u16;
+                    let [a, b] = corner_of(texel);
                     let size = 0.25 / f32::from(across);
                     for row in 0..across {
                         let corners =
@@ -328,8 +330,8 @@ impl Guide {
     }
 }
 
-fn zones_of(quarter: usize) -> [usize; 4] {
-    let first = 16 * (quarter / 4) + 2 * (quarter & 1) + 8 * (quarter >> 1 & 1);
+fn texels_of(quadrant: usize) -> [usize; 4] {
+    let first = 16 * (quadrant / 4) + 2 * (quadrant & 1) + 8 * (quadrant >> 1 & 1);
     [first, first + 1, first + 4, first + 5]
 }
 
@@ -341,15 +343,15 @@ mod tests {
     #[test]
     fn delta_form_factors_sum_to_one_at_every_simd_level() {
         let mut tiles = Vec::new();
-        let frame = Frame::around(Vector3::new(0.6, 0.0, 0.8));
-        Guide::even().plan(1e3, &mut tiles);
+        let basis = Basis::around(Vector3::new(0.6, 0.0, 0.8));
+        ImportanceMap::even().plan(1e3, &mut tiles);
         for (_, level) in visibility::simd::levels() {
             let mut sum = 0.0;
             let mut mean_cosine = 0.0;
             fearless_simd::dispatch!(level, simd => for tile in &tiles {
-                let pixels = tile.pixels(simd, &frame, [0.125; 2]);
+                let pixels = tile.pixels(simd, &basis, [0.125; 2]);
                 sum += pixels.delta_form_factors.reduce_sum();
-                mean_cosine += (pixels.directions.dot(Vectors::splat(simd, frame.normal)) * pixels.delta_form_factors).reduce_sum();
+                mean_cosine += (pixels.directions.dot(Vectors::splat(simd, basis.normal)) * pixels.delta_form_factors).reduce_sum();
             });
             assert_relative_eq!(sum, 1.0, max_relative = 1e-3);
             assert_relative_eq!(mean_cosine, 2.0 / 3.0, max_relative = 1e-3);

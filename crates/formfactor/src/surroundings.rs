@@ -1,15 +1,13 @@
-//! The seam between the transport and the two back ends: series of hemicubes in, their rows out.
-
-use std::sync::{Mutex, PoisonError};
+//! What hemicubes see, and the series that they are drawn in.
 
 use fearless_simd::Level;
-use mesh::Patches;
 use mesh::patches::Lookup;
-use rayon::prelude::*;
+use mesh::{Model, Patches};
 
-use crate::gathered::Record;
+use crate::gathered::{Reading, Record};
+use crate::hemicube::Hemicube;
+use crate::optics::Optics;
 use crate::rows::RowBuilder;
-use crate::{Gathered, Gatherer, GpuError, Hemicube, Optics, Reading, gpu};
 
 /// Hemicubes whose rows belong together. Later ones may be planned from the readings of earlier ones.
 pub trait Series<'a> {
@@ -33,6 +31,7 @@ impl<'a, I: Iterator<Item = Hemicube<'a>>> Series<'a> for I {
 
 /// The patches, and how bright everything is expected to be.
 pub struct Surroundings<'a> {
+    pub(crate) model: &'a Model,
     pub(crate) optics: &'a Optics,
     pub(crate) lookup: Lookup<'a>,
     pub(crate) patch_count: u32,
@@ -48,6 +47,7 @@ pub struct Surroundings<'a> {
 impl<'a> Surroundings<'a> {
     /// Takes the luminous exitance of each source and patch. A patch that is not known yet gets `unknown`.
     pub fn new(
+        model: &'a Model,
         optics: &'a Optics,
         patches: &'a Patches,
         sources: &[f32],
@@ -65,37 +65,7 @@ impl<'a> Surroundings<'a> {
         let lookup = patches.lookup();
         let patch_count = patches.count() as u32;
         let level = visibility::simd::level();
-        Self { optics, lookup, patch_count, widths, first_patch, nothing, exitance, level }
-    }
-
-    /// Draws `count` series, on the GPU if the optics have one. `advance` hears how many more are done, and may stop
-    /// the rest.
-    pub fn draw<'h, S: Series<'h>, E: From<GpuError> + Send>(
-        &self,
-        count: usize,
-        series: impl Fn(usize) -> S + Sync,
-        wants_guides: bool,
-        advance: impl Fn(usize) -> Result<(), E> + Sync,
-    ) -> Result<Vec<Gathered>, E> {
-        if let Some(model) = &self.optics.on_gpu {
-            return gpu::draw(model, self, count, series, wants_guides, advance);
-        }
-        // A gatherer has a sum for every column, which is too much to set up for each series.
-        let idle = Mutex::new(Vec::new());
-        let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let draw = |number: usize| {
-            let waiting = idle().pop();
-            let mut gatherer = waiting.unwrap_or_else(|| Box::new(self.gatherer(wants_guides)));
-            let mut series = series(number);
-            let mut next = Vec::new();
-            while self.plan(&mut series, &mut gatherer.record, &mut next) {
-                next.iter().for_each(|hemicube| gatherer.draw(hemicube));
-            }
-            let gathered = gatherer.take();
-            idle().push(gatherer);
-            advance(1).map(|()| gathered)
-        };
-        (0..count).into_par_iter().with_max_len(1).map(draw).collect()
+        Self { model, optics, lookup, patch_count, widths, first_patch, nothing, exitance, level }
     }
 
     /// Replaces `next` with a series' next hemicubes, and tells whether there are any.
@@ -110,10 +80,5 @@ impl<'a> Surroundings<'a> {
             record.take(self.widths);
         }
         !next.is_empty()
-    }
-
-    /// For drawing on one thread of the processor.
-    pub fn gatherer(&self, wants_guides: bool) -> Gatherer<'_> {
-        Gatherer::new(self, wants_guides)
     }
 }

@@ -1,10 +1,15 @@
 //! View factors between whole surfaces.
 
-use mesh::Patches;
+use mesh::{Model, Patches};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use crate::{Guide, Hemicube, Optics, Surroundings, Viewpoint};
+use crate::gather::Gatherer;
+use crate::hemicube::{Hemicube, ImportanceMap};
+use crate::optics::Optics;
+use crate::seed::Seed;
+use crate::surroundings::Surroundings;
+use crate::viewpoint::Viewpoint;
 
 /// For each hemicube.
 const TILES: usize = 768;
@@ -15,11 +20,11 @@ const LIFT_M: f64 = 2e-5;
 /// The view factor from each material to each other one, with everything in the way taken into account.
 ///
 /// A row stands for the fronts of the faces of that material, and a column for both sides.
-pub fn view_factors(optics: &Optics) -> DMatrix<f64> {
-    let model = &optics.model;
-    let patches = Patches::new(&optics.model);
+pub fn view_factors(model: &Model, optics: &Optics) -> DMatrix<f64> {
+    let patches = Patches::new(model);
     let count = model.materials.len();
-    let surroundings = Surroundings::new(optics, &patches, &vec![0.0; optics.source_count()], |_| Some(0.0), 0.0);
+    let surroundings =
+        Surroundings::new(model, optics, &patches, &vec![0.0; optics.source_count()], |_| Some(0.0), 0.0);
     let mut factors = DMatrix::zeros(count, count);
     for material in 0..count {
         // Faces that lay back to back are one facet, with two fronts.
@@ -46,13 +51,13 @@ pub fn view_factors(optics: &Optics) -> DMatrix<f64> {
             let point = a.lerp(&b.lerp(&c, across), ((before_m2 - start_m2) / (end_m2 - start_m2)).sqrt())
                 + normal.cast() * LIFT_M;
             let viewpoints = &[Viewpoint { position: point.coords.cast(), normal, weight: 1.0 }];
-            let mut gatherer = surroundings.gatherer(false);
+            let mut gatherer = Gatherer::new(&surroundings, false);
             gatherer.draw(&Hemicube {
                 viewpoints,
-                guide: Guide::even(),
+                importance_map: ImportanceMap::even(),
                 tiles: TILES as f32,
-                sighting_odds: 0.0,
-                seed: crate::Seed::default().of([material, number, 0]),
+                hit_odds: 0.0,
+                seed: Seed::default().of([material, number, 0]),
             });
             gatherer.take().rows.patches
         };

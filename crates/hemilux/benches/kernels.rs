@@ -3,22 +3,14 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use formfactor::{Guide, Hemicube, Optics, Shadows, Surroundings, Viewpoint};
+use formfactor::{Environment, Gatherer, Hemicube, ImportanceMap, Optics, Shadows, Surroundings, Viewpoint};
 use nalgebra::Vector3;
-use scene::{Finish, Material, Pane, Scene};
+use scene::Scene;
 
 const OFFICE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data/office.obj");
 
 fn office() -> Scene {
-    let import = formats::read_obj(&[OFFICE.into()]).unwrap();
-    let mut scene = Scene { polygons: import.polygons, ..Scene::default() };
-    for part in import.parts {
-        scene.add_surface(Material::new(
-            "",
-            if part.material == "glazing" { Finish::Glass(Pane::clear(0.7)) } else { Finish::ByFacing },
-        ));
-    }
-    scene
+    formats::read_models(&[OFFICE.into()]).unwrap().scene
 }
 
 fn kernels(criterion: &mut Criterion) {
@@ -29,19 +21,27 @@ fn kernels(criterion: &mut Criterion) {
     group.bench_function("read polygons", |bencher| bencher.iter(|| one_thread.install(office)));
     group.bench_function("repair polygons", |bencher| bencher.iter(|| one_thread.install(|| mesh::repair(&scene))));
 
-    let optics = Optics::new(mesh::repair(&scene));
-    let patches = mesh::Patches::new(&optics.model);
-    let surroundings = Surroundings::new(&optics, &patches, &vec![1.0; optics.source_count()], |_| Some(1.0), 0.0);
+    let model = mesh::repair(&scene);
+    let optics = Optics::new(&model);
+    let patches = mesh::Patches::new(&model);
+    let surroundings =
+        Surroundings::new(&model, &optics, &patches, &vec![1.0; optics.source_count()], |_| Some(1.0), 0.0);
     let at = |k: usize| Viewpoint {
         position: Vector3::new(0.4 + 0.1 * (k % 64) as f32, 0.4 + 0.3 * (k / 64) as f32, 0.85),
         normal: Vector3::z(),
         weight: 1.0,
     };
     let viewpoints: Vec<Viewpoint> = (0..1024).map(at).collect();
-    let mut gatherer = surroundings.gatherer(false);
+    let mut gatherer = Gatherer::new(&surroundings, false);
     let mut draw = |tiles: f32| {
         for viewpoints in viewpoints.chunks(1).step_by(16) {
-            gatherer.draw(&Hemicube { viewpoints, guide: Guide::even(), tiles, sighting_odds: 0.0, seed: 1 });
+            gatherer.draw(&Hemicube {
+                viewpoints,
+                importance_map: ImportanceMap::even(),
+                tiles,
+                hit_odds: 0.0,
+                seed: 1,
+            });
         }
         let gathered = gatherer.take();
         (gathered.readings.iter().map(|reading| reading.tiles).sum::<usize>(), gathered.rows.patches)
@@ -51,7 +51,7 @@ fn kernels(criterion: &mut Criterion) {
         group.bench_function(format!("pixels at {tiles} tiles a hemicube"), |bencher| bencher.iter(|| draw(tiles)));
     }
 
-    let mut shadows = Shadows::new(&optics);
+    let mut shadows = Shadows::new(Environment { model: &model, optics: &optics, gpu: None });
     let toward = sky::direction(30.0, 200.0).cast();
     group.throughput(Throughput::Elements(viewpoints.len() as u64));
     group.bench_function("sun rays", |bencher| {

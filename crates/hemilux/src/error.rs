@@ -1,3 +1,5 @@
+use std::path::Path;
+
 /// Why a study could not be run: the cause and, where one is known, the way out.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -8,7 +10,7 @@ pub enum Error {
     #[error("{cause}\n  hint: {hint}")]
     Study { cause: String, hint: String },
     #[error("{0}\n  hint: lower the highest reflectances")]
-    Diverged(#[from] solver::Diverged),
+    Diverged(#[from] transport::Diverged),
     #[error("{0}\n  hint: use --device cpu")]
     Gpu(#[from] formfactor::GpuError),
     /// An error that has been put into words already, as those of a batch's jobs are.
@@ -20,7 +22,21 @@ pub enum Error {
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+impl From<transport::Error> for Error {
+    fn from(error: transport::Error) -> Self {
+        match error {
+            transport::Error::Diverged(cause) => cause.into(),
+            transport::Error::Gpu(cause) => cause.into(),
+            transport::Error::Cancelled => Self::Cancelled,
+        }
+    }
+}
+
 impl Error {
+    pub(crate) fn unwritable(folder: &Path, error: std::io::Error) -> Self {
+        formats::Error::in_file(folder, format!("cannot be written to: {}", error.kind())).into()
+    }
+
     pub(crate) fn study(cause: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::Study { cause: cause.into(), hint: hint.into() }
     }

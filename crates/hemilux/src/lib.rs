@@ -19,30 +19,37 @@
 //! # Ok::<(), hemilux::Error>(())
 //! ```
 
-mod annual;
 pub mod batch;
 mod building;
 pub mod cli;
-mod daylight;
 mod error;
-mod files;
-mod lighting;
-mod plans;
+mod key;
+mod output;
 mod progress;
-mod solve;
+mod resolve;
+mod results;
+mod solution;
+mod stages;
 pub mod study;
 mod summary;
-mod transport;
-mod views;
+mod year;
 
-pub use annual::Year;
-pub use building::{Building, MaterialFacts, ModelFacts, Sensors, Zone};
-pub use daylight::SkyFacts;
+pub use building::Building;
 pub use error::{Error, Result};
-pub use files::{Files, Outputs};
+pub use formats::Error as FileError;
+pub use metrics::{AnnualFigures, Figure, Spread, Verdict};
+pub use output::{Files, Outputs, Written};
 pub use progress::Progress;
-pub use solve::Solution;
+pub use solution::Solution;
+pub use spaces::{Sensors, Zone};
 pub use study::{Quality, Study};
-pub use summary::{RoomFigures, Summary};
-pub use transport::EnergyBalance;
-pub use {display, formats, metrics, scene};
+pub use summary::{Check, EnergyBalance, MaterialFacts, ModelFacts, RoomFacts, RoomFigures, SkyFacts, Summary};
+pub use year::Year;
+
+/// What [`Building::from_scene`] takes.
+pub mod scene {
+    pub use ::scene::{
+        Aperture, Bsdf, Diffuse, Distribution, Lamp, Light, Material, Opening, Point, Rgb, Role, Scene, Sensor,
+        SensorGrid, Space, Specular, Surface, Vector,
+    };
+}

@@ -1,8 +1,9 @@
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Instant;
 
-use crate::{Error, Result};
+use transport::{Error, Result, Watcher};
 
 /// How far a run has come. Another thread may watch it, or cancel the run.
 #[derive(Debug, Default)]
@@ -20,7 +21,7 @@ impl Progress {
         (name, self.done.load(Relaxed) as f32 / self.total.load(Relaxed).max(1) as f32)
     }
 
-    /// While this is set, work ends soon with [`Error::Cancelled`].
+    /// While this is set, work ends soon with `Error::Cancelled`.
     pub fn set_cancelled(&self, is_cancelled: bool) {
         self.cancelled.store(is_cancelled, Relaxed);
     }
@@ -42,20 +43,21 @@ impl Progress {
     fn stages(&self) -> std::sync::MutexGuard<'_, Vec<(&'static str, Instant)>> {
         self.stages.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
+}
 
-    pub(crate) fn begin(&self, stage: &'static str) -> Result<()> {
+impl Watcher for Progress {
+    fn begin(&self, stage: &'static str) -> Result<()> {
         self.stages().push((stage, Instant::now()));
         self.expect(0);
         self.advance(0)
     }
 
-    /// Starts a count of steps within the stage.
-    pub(crate) fn expect(&self, steps: usize) {
+    fn expect(&self, steps: usize) {
         self.done.store(0, Relaxed);
         self.total.store(steps, Relaxed);
     }
 
-    pub(crate) fn advance(&self, steps: usize) -> Result<()> {
+    fn advance(&self, steps: usize) -> Result<()> {
         self.done.fetch_add(steps, Relaxed);
         if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }

@@ -1,13 +1,10 @@
-//! summary.json: the figures of a run, and everything that it assumed.
+//! What summary.json and `check --json` hold.
 
 use indexmap::IndexMap;
-use metrics::standards::Verdict;
-use metrics::{AnnualFigures, Spread};
+use metrics::{AnnualFigures, Spread, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::study::FORMAT;
-use crate::transport::EnergyBalance;
-use crate::{Building, MaterialFacts, ModelFacts, Quality, Sensors, SkyFacts, Zone};
+use crate::study::Quality;
 
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +36,20 @@ pub struct Summary {
     pub files: Vec<String>,
 }
 
+/// Where the light that enters the model ends, in lumens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct EnergyBalance {
+    pub entering_lm: f64,
+    pub absorbed_lm: f64,
+    pub escaped_lm: f64,
+}
+
+impl From<transport::EnergyBalance> for EnergyBalance {
+    fn from(transport::EnergyBalance { entering_lm, absorbed_lm, escaped_lm }: transport::EnergyBalance) -> Self {
+        Self { entering_lm, absorbed_lm, escaped_lm }
+    }
+}
+
 /// Over a room's sensors. In an annual run, illuminances are each sensor's mean over the occupied hours.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,72 +75,61 @@ pub struct RoomFigures {
     pub verdicts: Vec<Verdict>,
 }
 
-impl Zone {
-    /// This zone's share of values for all sensors.
-    pub(crate) fn pick<'a, T: Copy>(&'a self, values: &'a [T]) -> impl Iterator<Item = T> + 'a {
-        self.sensors.iter().map(|&sensor| values[sensor as usize])
-    }
+/// The sky that was used, with every default filled in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SkyFacts {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub sky_lux: f64,
+    pub sun_lux: f64,
+    /// Its altitude and azimuth in degrees, if it was placed.
+    pub sun_deg: Option<[f64; 2]>,
+    pub ground_reflectance: f64,
 }
 
-impl RoomFigures {
-    pub(crate) fn new(building: &Building, zone: &Zone, lux: &[f64]) -> Self {
-        let Spread { mean, median, minimum, maximum, uniformity } = Spread::of(zone.pick(lux));
-        Self {
-            name: zone.name.clone(),
-            storey: zone.room.map(|room| building.rooms[room].storey + 1),
-            area_m2: zone.area_m2.map(|area| (area * 100.0).round() / 100.0),
-            sensors: zone.sensors.len(),
-            mean_lux: mean,
-            median_lux: median,
-            minimum_lux: minimum,
-            maximum_lux: maximum,
-            uniformity,
-            ..Self::default()
-        }
-    }
+/// All that `hemilux check` shows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub model: ModelFacts,
+    pub rooms: Vec<RoomFacts>,
+    pub materials: Vec<MaterialFacts>,
+    pub warnings: Vec<String>,
 }
 
-impl Summary {
-    pub(crate) fn new(
-        building: &Building,
-        sensors: &Sensors,
-        rooms: Vec<RoomFigures>,
-        estimated_error_pct: Option<f64>,
-    ) -> Self {
-        let ((model, materials), mut warnings) =
-            rayon::join(|| (building.facts(), building.materials()), || building.warnings_with(sensors));
-        let quality = building.study.quality;
-        let dark = rooms.iter().filter(|room| room.maximum_lux == 0.0).map(|room| &room.name);
-        warnings.extend(
-            Some(crate::building::some_of(dark))
-                .filter(|dark| !dark.is_empty())
-                .map(|dark| format!("no light reaches: {dark}")),
-        );
-        let missed = estimated_error_pct.filter(|&error| error > quality.promise_pct());
-        warnings.extend(missed.map(|error| {
-            format!("the error is still about {error:.1} %, above the {} % of this quality", quality.promise_pct())
-        }));
-        let rules = building.grid_rules();
-        Self {
-            format: FORMAT,
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-            model,
-            sky: None,
-            year: None,
-            grid: sensors.is_given.contains(&false).then_some([rules.height_m, rules.margin_m, rules.spacing_m]),
-            quality,
-            estimated_error_pct,
-            rooms,
-            warnings,
-            materials,
-            energy_balance: None,
-            residual: None,
-            sweeps: None,
-            gpu: building.optics.gpu_name().map(str::to_owned),
-            simd: visibility::simd::chosen().0.to_owned(),
-            threads: rayon::current_num_threads(),
-            seconds: IndexMap::new(),
-            files: Vec::new(),
-        }
-    }
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RoomFacts {
+    pub name: String,
+    /// From 1, upward.
+    pub storey: usize,
+    pub area_m2: f64,
+    /// None if it is open to the sky.
+    pub height_m: Option<f64>,
+    pub windows_m2: f64,
+    pub sensors: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelFacts {
+    pub name: String,
+    pub up: String,
+    pub up_reason: String,
+    pub units: String,
+    pub units_reason: String,
+    pub north_deg: f64,
+    /// East to west, north to south and upward, before north is turned.
+    pub size_m: [f64; 3],
+    pub polygons: usize,
+    pub glazing_m2: f64,
+    pub lights: usize,
+    /// The flux of lamps and emitting surfaces.
+    pub lumens: f64,
+    pub repairs: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MaterialFacts {
+    pub name: String,
+    pub value: String,
+    pub origin: String,
+    pub area_m2: f64,
 }

@@ -3,6 +3,11 @@
 use scene::{Point, Vector};
 use smallvec::SmallVec;
 
+/// Faces closer than this are one face: above CAD export rounding, below the thinnest pane.
+pub const COINCIDENT_M: f64 = 0.0005;
+/// A sensor measures from this far ahead, clear of any face that it lies on.
+pub const SENSOR_LIFT_M: f64 = 1.2 * COINCIDENT_M;
+
 /// A corner this near a plane lies in it. Far above `f64` rounding, and below the growth that seals facets.
 const ON_PLANE_M: f64 = 1e-6;
 

@@ -1,4 +1,4 @@
-//! Geometry: repairs what CAD programs export, finds rooms, and divides surfaces where it is told to.
+//! Geometry: repairs what CAD programs export, and divides surfaces where it is told to.
 //!
 //! Three things are kept apart: the [`Facet`]s that block light, the [`Patches`] that carry it, and the display mesh.
 
@@ -7,14 +7,10 @@ mod groups;
 mod model;
 pub mod patches;
 mod repair;
-pub mod rooms;
 pub mod tessellation;
 
-pub use convex::{Convex, Plane};
-pub use groups::Groups;
-pub use model::{Component, Face, Facet, Model, Repairs};
+pub use convex::{COINCIDENT_M, Convex, Plane, SENSOR_LIFT_M, nearest_on_segment};
+pub use groups::{Groups, compact};
+pub use model::{Component, Face, Facet, Model, Repairs, Shape};
 pub use patches::Patches;
 pub use repair::repair;
-
-/// Faces closer than this are one face: above CAD export rounding, below the thinnest pane.
-pub const COINCIDENT_M: f64 = 0.0005;

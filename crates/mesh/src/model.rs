@@ -1,7 +1,11 @@
-use scene::{Material, Point, Vector};
+use std::sync::Arc;
+
+use scene::bsdf::CUSTOMARY_REFLECTANCES;
+use scene::{Material, Point, Rgb, Vector};
 use visibility::{Bounds, Hit, LANES, Ray, Tracer};
 
-use crate::{Convex, Groups};
+use crate::convex::Convex;
+use crate::groups::Groups;
 
 /// A triangle, or a convex planar quad. Its side `2 n` is the front of facet `n`, and `2 n + 1` the back.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,19 +85,47 @@ pub struct Repairs {
 }
 
 /// Repaired geometry, ready to block light.
-pub struct Model {
+pub struct Shape {
     pub vertices: Vec<Point>,
     pub facets: Vec<Facet>,
     pub faces: Vec<Face>,
     pub facets_by_face: Groups,
     pub components: Vec<Component>,
-    /// The scene's materials, followed by those that repair derived from them.
-    pub materials: Vec<Material>,
     pub repairs: Repairs,
     pub tracer: Tracer,
 }
 
+/// A shape with its materials. Models that differ only in reflectance share the shape.
+#[derive(Clone)]
+pub struct Model {
+    pub shape: Arc<Shape>,
+    /// The scene's materials, the dark backs of those that emit, and the customary floor, wall and ceiling.
+    pub materials: Vec<Material>,
+}
+
+impl std::ops::Deref for Model {
+    type Target = Shape;
+    #[inline(always)]
+    fn deref(&self) -> &Shape {
+        &self.shape
+    }
+}
+
+/// The scene's materials, followed by those that sides derive from them.
+pub(crate) fn materials_of_sides(of_scene: &[Material]) -> Vec<Material> {
+    let backs =
+        of_scene.iter().filter(|front| front.emits()).map(|front| Material { emission: Rgb::BLACK, ..front.clone() });
+    let names = ["default floor", "default wall", "default ceiling"];
+    let customary = names.into_iter().zip(CUSTOMARY_REFLECTANCES).map(|(name, value)| Material::matte(name, value));
+    of_scene.iter().cloned().chain(backs).chain(customary).collect()
+}
+
 impl Model {
+    /// `shape` must come from a scene whose materials differ from these in nothing but their albedo.
+    pub fn new(shape: Arc<Shape>, materials: &[Material]) -> Self {
+        Self { shape, materials: materials_of_sides(materials) }
+    }
+
     pub fn outline(&self, facet: usize) -> Convex {
         self.facets[facet].outline(&self.vertices)
     }

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::spread::share_pct;
+
 /// The illuminances that annual metrics count hours against.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Thresholds {
@@ -69,6 +71,16 @@ impl AnnualFigures {
     }
 }
 
+/// Spatial daylight autonomy: the share of the area whose autonomy reaches `time_pct`.
+pub fn sda_pct(da_pct: impl IntoIterator<Item = f64>, time_pct: f64) -> f64 {
+    share_pct(da_pct, |da| da >= time_pct)
+}
+
+/// Annual sunlight exposure: the share of the area with more sun hours than these.
+pub fn ase_pct(sun_hours: impl IntoIterator<Item = f64>, most_hours: f64) -> f64 {
+    share_pct(sun_hours, |hours| hours > most_hours)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -89,5 +101,6 @@ mod tests {
         };
         assert_eq!(figures, expected);
         approx::assert_relative_eq!(figures.cda_pct, 10.0 * (0.25 + 1.0 / 3.0 + 3.0));
+        assert_eq!((sda_pct([49.9, 50.0], 50.0), ase_pct([250.0, 251.0], 250.0)), (50.0, 50.0));
     }
 }

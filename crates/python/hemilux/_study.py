@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,19 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._arguments import Path, as_edit, as_names, warn_of
 
-Path = str | os.PathLike[str]
 Values = NDArray[np.float64]
-
-
-def _settings(settings: dict[str, Any]) -> str:
-    """Settings as JSON. An array of sensors is short for ``[{"points": array}]``, and a path for its file."""
-    sensors = settings.get("sensors")
-    if isinstance(sensors, np.ndarray):
-        settings = {**settings, "sensors": [{"points": sensors}]}
-    elif isinstance(sensors, str | os.PathLike):
-        settings = {**settings, "sensors": [{"file": sensors}]}
-    return json.dumps(settings, default=lambda value: value.tolist() if hasattr(value, "tolist") else os.fspath(value))
 
 
 class Building:
@@ -31,7 +20,7 @@ class Building:
 
     def __init__(self, /, *inputs: Path, **settings: Any) -> None:
         """Reads OBJ files that form one scene, or one study file. Settings are laid over the study's."""
-        self._core = _native.Building.load(list(inputs), _settings(settings))
+        self._core = _native.Building.load(list(inputs), as_edit(settings))
 
     @classmethod
     def from_arrays(cls, vertices: ArrayLike, faces: ArrayLike, names: Sequence[str] = (), **settings: Any) -> Building:
@@ -41,7 +30,7 @@ class Building:
         """
         building = cls.__new__(cls)
         points, corners = np.asarray(vertices, np.float64), np.asarray(faces).astype(np.int64, casting="same_kind")
-        building._core = _native.Building.from_arrays(points, corners, list(names), _settings(settings))
+        building._core = _native.Building.from_arrays(points, corners, list(names), as_edit(settings))
         return building
 
     @property
@@ -57,7 +46,9 @@ class Building:
 
     def render(self, folder: Path) -> list[str]:
         """Writes the pictures of the study's views, and returns their names."""
-        return self._core.render(folder)
+        names, notes = self._core.render(folder)
+        warn_of(notes)
+        return names
 
     def view_factors(self) -> tuple[list[str], Values]:
         """The materials' names, and the view factor from the fronts of each (rows) to each other (columns)."""
@@ -80,7 +71,9 @@ class _Result:
 
     def write(self, folder: Path, only: Sequence[str] = ()) -> list[str]:
         """Writes the results as the command does, and returns the files' names."""
-        return self._core.write(folder, [only] if isinstance(only, str) else list(only))
+        names, notes = self._core.write(folder, as_names(only))
+        warn_of(notes)
+        return names
 
 
 class Solution(_Result):
@@ -110,7 +103,7 @@ class Solution(_Result):
 
     def with_sky(self, **sky: Any) -> Solution:
         """The same sensors under another sky, given by the keys of a study's ``sky``."""
-        return Solution(self._core.with_sky(_settings({"sky": sky})))
+        return Solution(self._core.with_sky(as_edit({"sky": sky})))
 
     def with_sensors(self, sensors: ArrayLike) -> Solution:
         """The same light at other sensors: rows of x y z nx ny nz."""
@@ -152,5 +145,5 @@ def solve(*inputs: Path, **settings: Any) -> Solution:
 def annual(*inputs: Path, weather: Path | None = None, **settings: Any) -> Year:
     """Runs a year of weather through a model or a study."""
     if weather is not None:
-        settings["sky"] = {**settings.get("sky", {}), "weather": weather}
+        settings["sky"] = {"time": None, **settings.get("sky", {}), "weather": weather}
     return Building(*inputs, **settings).annual()

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use hemilux::batch::{Batch, Parcel};
+use hemilux::batch::{Batch, BatchSpec, Parcel, Sweep};
+use hemilux::study::Edit;
 use hemilux::{Outputs, Progress, Study};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyException;
@@ -21,6 +22,8 @@ pyo3::create_exception!(hemilux, StudyError, Error, "A study is incomplete, ambi
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Values<'py> = Bound<'py, PyArray1<f64>>;
+/// The names of some files, and notes on what else their folder held.
+type Written = (Vec<String>, Vec<String>);
 type Packed<'py> = (String, Vec<(String, Bound<'py, PyBytes>)>);
 
 fn raise(error: hemilux::Error) -> PyErr {
@@ -88,17 +91,14 @@ impl Building {
         let study = study(&[], settings)?;
         let progress = Arc::new(Progress::default());
         let faces = faces.as_array();
-        let import = hemilux::formats::Import::from_arrays(
-            &rows(&vertices)?,
-            faces.rows().into_iter().map(|face| face.to_vec()),
-            &names,
-        );
-        let import = import.map_err(StudyError::new_err)?;
-        watched(py, &progress, || hemilux::Building::from_import(&study, import, progress.clone())).map(Self)
+        let vertices = rows(&vertices)?;
+        let faces = faces.rows().into_iter().map(|face| face.to_vec());
+        watched(py, &progress, || hemilux::Building::from_arrays(&study, &vertices, faces, &names, progress.clone()))
+            .map(Self)
     }
 
     fn facts(&self) -> String {
-        self.0.check().to_string()
+        json(&self.0.check())
     }
 
     fn solve(&self, py: Python) -> PyResult<Solution> {
@@ -109,7 +109,7 @@ impl Building {
         watched(py, self.0.progress(), || self.0.annual()).map(Year)
     }
 
-    fn render(&self, py: Python, folder: PathBuf) -> PyResult<Vec<String>> {
+    fn render(&self, py: Python, folder: PathBuf) -> PyResult<Written> {
         watched(py, self.0.progress(), || written(self.0.render()?, &folder))
     }
 
@@ -119,8 +119,9 @@ impl Building {
     }
 }
 
-fn written(files: hemilux::Files, folder: &Path) -> hemilux::Result<Vec<String>> {
-    files.write(folder).map(|()| files.names().into_iter().map(str::to_owned).collect())
+fn written(files: hemilux::Files, folder: &Path) -> hemilux::Result<Written> {
+    let notes = files.write_noting(folder)?.notes();
+    Ok((files.names().into_iter().map(str::to_owned).collect(), notes))
 }
 
 fn sensor_rows<'py>(py: Python<'py>, sensors: &hemilux::Sensors) -> Values<'py> {
@@ -163,16 +164,16 @@ impl Solution {
 
     fn with_sky(&self, py: Python, settings: &str) -> PyResult<Self> {
         let sky = study(&[], settings)?.sky;
-        watched(py, self.0.building().progress(), || self.0.with_sky(&sky)).map(Self)
+        watched(py, self.0.progress(), || self.0.with_sky(&sky)).map(Self)
     }
 
     fn with_sensors(&self, py: Python, sensors: PyReadonlyArray2<f64>) -> PyResult<Self> {
         let sensors = rows(&sensors)?;
-        watched(py, self.0.building().progress(), || self.0.with_sensors(&sensors)).map(Self)
+        watched(py, self.0.progress(), || self.0.with_sensors(&sensors)).map(Self)
     }
 
-    fn write(&self, py: Python, folder: PathBuf, only: Vec<String>) -> PyResult<Vec<String>> {
-        watched(py, self.0.building().progress(), || written(self.0.files(Outputs::named(&only)?)?, &folder))
+    fn write(&self, py: Python, folder: PathBuf, only: Vec<String>) -> PyResult<Written> {
+        watched(py, self.0.progress(), || written(self.0.files(Outputs::named(&only)?)?, &folder))
     }
 }
 
@@ -182,7 +183,7 @@ struct Year(hemilux::Year);
 #[pymethods]
 impl Year {
     fn sensors<'py>(&self, py: Python<'py>) -> Values<'py> {
-        sensor_rows(py, self.0.building().sensors())
+        sensor_rows(py, self.0.sensors())
     }
 
     fn columns<'py>(&self, py: Python<'py>) -> Vec<(&'static str, Values<'py>)> {
@@ -201,14 +202,13 @@ impl Year {
         py.detach(|| json(&self.0.summary()))
     }
 
-    fn write(&self, py: Python, folder: PathBuf, only: Vec<String>) -> PyResult<Vec<String>> {
-        watched(py, self.0.building().progress(), || written(self.0.files(Outputs::named(&only)?)?, &folder))
+    fn write(&self, py: Python, folder: PathBuf, only: Vec<String>) -> PyResult<Written> {
+        watched(py, self.0.progress(), || written(self.0.files(Outputs::named(&only)?)?, &folder))
     }
 }
 
-/// A batch, its tasks that are still to run, and its memory bound.
 #[pyclass(frozen)]
-struct Plan(Batch, Vec<usize>, u64);
+struct Plan(Batch);
 
 fn packed(py: Python, parcel: Parcel) -> Packed {
     (parcel.label, parcel.files.into_iter().map(|(name, bytes)| (name, PyBytes::new(py, &bytes))).collect())
@@ -220,20 +220,43 @@ fn unpacked((label, files): Packed) -> Parcel {
 
 #[pymethods]
 impl Plan {
+    /// The paths are its inputs, unless there are flags among them: then they are a command line, which the rest adds to.
     #[new]
-    fn new(py: Python, words: Vec<OsString>) -> PyResult<Self> {
-        py.detach(|| hemilux::cli::plan_batch(words))
-            .map(|(batch, pending, memory)| Self(batch, pending, memory))
-            .map_err(raise)
+    #[pyo3(signature = (paths, settings, sweeps, only, out, shard, memory_gb))]
+    #[expect(clippy::too_many_arguments)]
+    fn new(
+        py: Python,
+        paths: Vec<PathBuf>,
+        settings: &str,
+        sweeps: Vec<(String, Vec<String>)>,
+        only: Vec<String>,
+        out: Option<PathBuf>,
+        shard: Option<[usize; 2]>,
+        memory_gb: Option<f64>,
+    ) -> PyResult<Self> {
+        let plan = || {
+            let mut spec = match paths.iter().any(|path| path.to_string_lossy().starts_with('-')) {
+                true => hemilux::cli::parse_batch(paths.into_iter().map(OsString::from))?,
+                false => BatchSpec { inputs: paths, ..BatchSpec::default() },
+            };
+            spec.edit = spec.edit.then(&Edit::parse(settings)?);
+            spec.sweeps.extend(sweeps.into_iter().map(|(setting, values)| Sweep { setting, values }));
+            spec.outputs = if only.is_empty() { spec.outputs } else { Outputs::named(&only)? };
+            spec.folder = out.unwrap_or(spec.folder);
+            spec.shard = shard.unwrap_or(spec.shard);
+            spec.memory_gb = memory_gb.unwrap_or(spec.memory_gb);
+            Batch::plan(&spec)
+        };
+        py.detach(plan).map(Self).map_err(raise)
     }
 
     fn pending(&self) -> Vec<usize> {
-        self.1.clone()
+        self.0.pending.clone()
     }
 
     fn run(&self, py: Python) -> PyResult<()> {
         let progress = Progress::default();
-        watched(py, &progress, || self.0.run(&self.1, self.2, &progress, |_| {}))
+        watched(py, &progress, || self.0.run(&progress, |_| {}))
     }
 
     fn pack<'py>(&self, py: Python<'py>, task: usize) -> Packed<'py> {
@@ -243,6 +266,10 @@ impl Plan {
     fn unpack(&self, py: Python, task: usize, parcel: Packed) -> PyResult<()> {
         let parcel = unpacked(parcel);
         py.detach(|| self.0.unpack(task, parcel)).map_err(raise)
+    }
+
+    fn fail(&self, py: Python, task: usize, cause: &str) -> PyResult<()> {
+        py.detach(|| self.0.tasks[task].fail(&self.0.folder, cause)).map_err(raise)
     }
 
     fn write_tables(&self, py: Python) -> PyResult<String> {

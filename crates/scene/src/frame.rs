@@ -1,4 +1,5 @@
-use crate::{Point, Sensor, Vector};
+use crate::spaces::Sensor;
+use crate::vectors::{Point, Vector};
 
 /// The axis that points up in a model's file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,9 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// That of a model which is in the scene's own coordinates.
+    pub const METRES: Self = Self { up: UpAxis::Z, metres_per_unit: 1.0, origin: Point::new(0.0, 0.0, 0.0) };
+
     pub fn direction_to_scene(&self, v: Vector) -> Vector {
         match self.up {
             UpAxis::Y => Vector::new(v.x, -v.z, v.y),

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use nalgebra::Rotation3;
 
-use crate::{Photometry, Point, Rgb, Vector};
+use crate::colour::Rgb;
+use crate::photometry::{Aperture, Photometry};
+use crate::vectors::{Point, Vector};
 
 #[derive(Clone, Debug)]
 pub enum Light {
@@ -29,13 +31,6 @@ pub struct Lamp {
     /// Illuminance is intensity over `constant + linear d + quadratic d^2`.
     pub attenuation: [f64; 3],
     pub aperture: Aperture,
-}
-
-/// The luminous opening, in the lamp's XY plane. Its size softens shadows.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Aperture {
-    pub size_m: [f64; 2],
-    pub is_round: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -84,6 +79,13 @@ impl Distribution {
 
 impl Lamp {
     pub const INVERSE_SQUARE: [f64; 3] = [0.0, 0.0, 1.0];
+
+    /// The orientation of a lamp that shines along a unit vector, and is turned about it.
+    pub fn aimed(aim: &Vector, rotation_deg: f64) -> Rotation3<f64> {
+        let upside_down = Rotation3::from_axis_angle(&Vector::x_axis(), PI);
+        let tipped = Rotation3::rotation_between(&-Vector::z(), aim).unwrap_or(upside_down);
+        tipped * Rotation3::from_axis_angle(&Vector::z_axis(), rotation_deg.to_radians())
+    }
 
     pub fn lumens(&self) -> f64 {
         self.distribution.flux() * f64::from(self.output.luminance())

@@ -1,6 +1,13 @@
 use std::f64::consts::{PI, TAU};
 
-use crate::{Aperture, Vector};
+use crate::vectors::Vector;
+
+/// The luminous opening, in the lamp's XY plane. Its size softens shadows.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Aperture {
+    pub size_m: [f64; 2],
+    pub is_round: bool,
+}
 
 /// How the two angles of a photometric table are measured (IES LM-75). The lamp points down -Z.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

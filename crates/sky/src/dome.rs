@@ -1,18 +1,19 @@
-//! Divisions of the sky: Tregenza's 145 patches, their quarters, and the bins that split them four by four.
+//! Divisions of the sky: Tregenza's 145 patches, the subpatches that divide them two by two, and the bins that divide
+//! them four by four.
 //!
 //! All start with the ground and go on ring by ring from the horizon, turning east from north.
 
 use std::f64::consts::{PI, TAU};
 use std::sync::LazyLock;
 
-use crate::{Direction, direction};
+use crate::sun::{Direction, direction};
 
 /// The cell that stands for everything below the horizon.
 pub const GROUND: usize = 0;
 /// Rings of bins from the horizon to the zenith, 3 degrees each.
 pub const RINGS: usize = 30;
 pub const BINS: usize = 2321;
-pub const QUARTERS: usize = 581;
+pub const SUBPATCHES: usize = 581;
 pub const PATCHES: usize = 146;
 /// Patches in each of Tregenza's bands of 12 degrees. The last is the cap.
 const BAND_PATCHES: [usize; 8] = [30, 30, 24, 24, 18, 12, 6, 1];
@@ -61,7 +62,7 @@ pub const RING_TABLE: [Ring; RINGS] = {
 
 /// The bin that a direction falls in.
 pub fn bin_toward(toward: &Direction) -> usize {
-    let [altitude, azimuth] = crate::altitude_azimuth_deg(toward);
+    let [altitude, azimuth] = crate::sun::altitude_azimuth_deg(toward);
     if altitude <= 0.0 {
         return GROUND;
     }
@@ -104,13 +105,13 @@ pub fn bins() -> &'static [Cell] {
     &CELLS
 }
 
-pub fn quarters() -> &'static [Cell] {
+pub fn subpatches() -> &'static [Cell] {
     static CELLS: LazyLock<Vec<Cell>> = LazyLock::new(|| joined(2));
     &CELLS
 }
 
-/// The quarter that each bin lies in.
-pub fn quarter_of_bins() -> Vec<usize> {
+/// The subpatch that each bin lies in.
+pub fn subpatch_of_bins() -> Vec<usize> {
     let of_ring = |ring: usize| {
         let Ring { first_bin, sectors, .. } = RING_TABLE[ring & !1];
         (0..sectors as usize).map(move |sector| 1 + (first_bin as usize - 1) / 4 + sector / 2)
@@ -134,7 +135,7 @@ pub fn patches() -> &'static [Cell] {
 
 /// The patch that a direction falls in.
 pub fn patch_toward(toward: &Direction) -> usize {
-    let [altitude, azimuth] = crate::altitude_azimuth_deg(toward);
+    let [altitude, azimuth] = crate::sun::altitude_azimuth_deg(toward);
     if altitude <= 0.0 {
         return GROUND;
     }
@@ -150,10 +151,11 @@ mod tests {
 
     #[test]
     fn bins_tile_the_sky_and_nest_in_patches() {
-        assert_eq!((bins().len(), quarters().len(), patches().len()), (BINS, QUARTERS, PATCHES));
-        for (bin, quarter) in bins().iter().zip(quarter_of_bins()) {
+        assert_eq!((bins().len(), subpatches().len(), patches().len()), (BINS, SUBPATCHES, PATCHES));
+        for (bin, subpatch) in bins().iter().zip(subpatch_of_bins()) {
             assert!(
-                quarters()[quarter].samples.iter().any(|sample| sample.angle(&bin.centre) < 1e-6) || quarter == GROUND
+                subpatches()[subpatch].samples.iter().any(|sample| sample.angle(&bin.centre) < 1e-6)
+                    || subpatch == GROUND
             );
         }
         let mut solid_angles = [0.0; PATCHES];

@@ -3,7 +3,9 @@
 
 use std::f64::consts::TAU;
 
-use crate::{Daylight, Direction, Pattern};
+use crate::cie::Pattern;
+use crate::daylight::Daylight;
+use crate::sun::Direction;
 
 const SOLAR_CONSTANT_W_M2: f64 = 1367.0;
 /// Where a weather file has none.
@@ -92,7 +94,7 @@ const DIRECT_EFFICACY: [[f64; 4]; 8] = [
 ];
 
 /// What a weather station measures.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Irradiance {
     pub direct_normal_w_m2: f64,
     pub diffuse_horizontal_w_m2: f64,
@@ -138,7 +140,8 @@ impl Daylight {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{direction, dome};
+    use crate::dome;
+    use crate::sun::direction;
 
     /// An hour of each class of clearness: the day, the sun's altitude and azimuth, direct and diffuse W/m2, and cd/m2
     /// in [`PATCHES`]. They are 179 times what `gendaymtx -s -of -c 1 1 1` of Radiance 6.0a gives at 50 degrees north.

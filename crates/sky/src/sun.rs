@@ -1,7 +1,7 @@
 use chrono::{DateTime, FixedOffset};
 use solar_positioning::{Location, SolarPositions};
 
-use crate::Direction;
+pub type Direction = nalgebra::Vector3<f64>;
 
 /// Half of the sun's mean apparent diameter of 0.533 degrees.
 pub const SUN_RADIUS_RAD: f64 = 0.004_651;
@@ -34,6 +34,11 @@ impl Place {
         let position = SolarPositions::new().at(time, location, 0.0, DELTA_T_S, None).ok()?;
         Some(direction(position.elevation_angle(), position.azimuth()))
     }
+}
+
+/// A direction, turned anticlockwise as seen from above.
+pub fn turned(toward: &Direction, degrees: f64) -> Direction {
+    nalgebra::Rotation3::from_axis_angle(&Direction::z_axis(), degrees.to_radians()) * toward
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! The adjoint of the balance (Smits et al. 1992): what a lux on each patch adds to what is measured.
 
-use crate::{Block, Matrix};
+use crate::matrix::{Block, Matrix};
 
 /// Importance only steers the work, so the last few per cent of it are left unshot.
 const UNSHOT_SHARE: f32 = 0.04;

@@ -1,7 +1,8 @@
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 use visibility::simd::level;
 
-use crate::Matrix;
+use crate::matrix::Matrix;
 
 /// Each row of a matrix times a vector whose entries have `K` lanes.
 pub fn multiply<const K: usize>(matrix: &Matrix, values: &[[f32; K]]) -> Vec<[f32; K]> {

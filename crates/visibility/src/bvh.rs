@@ -5,7 +5,7 @@ use obvhs::bvh2::Bvh2;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use rayon::prelude::*;
 
-use crate::Bounds;
+use crate::bounds::Bounds;
 
 pub(crate) const WIDTH: usize = 4;
 /// Set in a link to a leaf, whose other bits hold its first slot and, in the lowest three, its length.

@@ -1,6 +1,6 @@
-//! What is seen from where: a BVH over convex facets, and one tile rasteriser that walks it.
+//! What is seen from where: a BVH over convex facets, and one hemicube rasteriser that walks it.
 //!
-//! A tile is sixteen pixels, each with its own ray. Hemicubes, cameras and shadow tests all draw tiles.
+//! A tile's sixteen pixels are traced as one packet of rays. Cameras and shadow tests send such packets too.
 
 mod bounds;
 mod bvh;
@@ -11,5 +11,4 @@ pub use bounds::Bounds;
 pub use bvh::Bvh;
 pub use tracer::{Hit, Hits, Ray, Rays, Stack, Tables, Tracer};
 
-/// Pixels in a tile.
-pub const LANES: usize = 16;
+pub use simd::LANES;

@@ -7,8 +7,12 @@
 use std::ops::{Add, Mul, Sub};
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, f32x16, mask32x16, prelude::*, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x16, mask32x16, u32x16};
 use nalgebra::Vector3;
+
+/// Rays in a packet, and so pixels in a tile.
+pub const LANES: usize = 16;
 
 pub type Floats<S> = f32x16<S>;
 pub type Indices<S> = u32x16<S>;
@@ -48,7 +52,7 @@ pub fn level() -> Level {
 pub fn lanes_of<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {
     let mut bits = mask.to_bitmask() as u16;
     std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % crate::LANES);
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES);
         bits &= bits.wrapping_sub(1);
         lane
     })
@@ -82,7 +86,7 @@ impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn from_fn(simd: S, mut lane_value: impl FnMut(usize) -> Vector3<f32>) -> Self {
         let mut vectors = Self::splat(simd, Vector3::zeros());
-        for lane in 0..crate::LANES {
+        for lane in 0..LANES {
             vectors.set(lane, lane_value(lane));
         }
         vectors

@@ -1,14 +1,15 @@
-//! The tile rasteriser: sixteen pixels walk the BVH together, with their depth and item buffers in registers.
+//! The hemicube rasteriser: sixteen pixels walk the BVH together, with their depth and item buffers in registers.
 //!
 //! Facets are tested by their plane and edge functions, after Havel and Herout 2010, with a fourth edge for quads.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 use nalgebra::{Point3, Vector3};
 use rayon::prelude::*;
 
-use crate::bvh::{LEAF, Node, WIDTH, slots};
-use crate::simd::{Floats, Indices, Mask, Vectors, level};
-use crate::{Bounds, Bvh, LANES};
+use crate::bounds::Bounds;
+use crate::bvh::{Bvh, LEAF, Node, WIDTH, slots};
+use crate::simd::{Floats, Indices, LANES, Mask, Vectors, level};
 
 /// Every facet grows by this much, and by [`GROWTH_PER_M`], so that no ray slips between two that share an edge.
 const GROWTH_M: f64 = 5e-6;

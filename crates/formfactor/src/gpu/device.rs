@@ -4,27 +4,20 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
 
 use bytemuck::Pod;
+use encase::internal::{CreateFrom, WriteInto};
+use encase::{ShaderSize, ShaderType, StorageBuffer, UniformBuffer};
 use wgpu::{Buffer, BufferUsages, ComputePipeline};
 
 use super::source;
+use crate::gpu_error::GpuError;
 
 /// Launches under way at one time. They keep the device busy while threads prepare others, and bound its memory.
 const MOST_LAUNCHES: usize = 4;
 const LOST: &str = "the device was lost";
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum GpuError {
-    #[error("no GPU was found: it needs a Vulkan, Metal or DirectX 12 driver")]
-    Missing,
-    #[error("{adapter} has too little memory for this model")]
-    Memory { adapter: String },
-    #[error("{adapter} failed: {cause}")]
-    Failed { adapter: String, cause: String },
-}
-
 pub(super) type Result<T> = std::result::Result<T, GpuError>;
 
-pub(super) struct Gpu {
+pub(crate) struct Gpu {
     pub name: String,
     pub device: wgpu::Device,
     queue: wgpu::Queue,
@@ -110,8 +103,11 @@ impl Gpu {
     }
 
     /// A buffer of `count` items that are all zero. It has at least one, as a kernel's array must.
-    pub fn zeroed<T: Pod>(&self, count: usize) -> Result<Buffer> {
-        let size = (count.max(1) * size_of::<T>()) as u64;
+    pub fn zeroed<T: ShaderSize>(&self, count: usize) -> Result<Buffer> {
+        self.storage(count.max(1) as u64 * T::SHADER_SIZE.get())
+    }
+
+    fn storage(&self, size: u64) -> Result<Buffer> {
         let limits = self.device.limits();
         if size > limits.max_buffer_size.min(limits.max_storage_buffer_binding_size) {
             return Err(GpuError::Memory { adapter: self.name.clone() });
@@ -119,16 +115,27 @@ impl Gpu {
         self.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
     }
 
-    pub fn upload<T: Pod>(&self, items: &[T]) -> Result<Buffer> {
-        let buffer = self.zeroed::<T>(items.len())?;
+    /// Structs, laid out as WGSL wants them.
+    pub fn upload<T: ShaderType + ShaderSize + WriteInto>(&self, items: &[T]) -> Result<Buffer> {
+        let mut bytes = StorageBuffer::new(Vec::<u8>::new());
+        bytes.write(items).map_err(|error| self.failure(error))?;
+        self.upload_plain(&bytes.into_inner())
+    }
+
+    /// Tables that the processor keeps in whole vectors, which need no other layout.
+    pub fn upload_plain<T: Pod>(&self, items: &[T]) -> Result<Buffer> {
+        let buffer = self.storage((items.len().max(1) * size_of::<T>()) as u64)?;
         self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(items));
         self.check().map(|()| buffer)
     }
 
     /// One value that every invocation reads.
-    pub fn uniform<T: Pod>(&self, value: &T) -> Result<Buffer> {
-        let buffer = self.buffer(size_of::<T>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?;
-        self.queue.write_buffer(&buffer, 0, bytemuck::bytes_of(value));
+    pub fn uniform<T: ShaderType + WriteInto>(&self, value: &T) -> Result<Buffer> {
+        let mut bytes = UniformBuffer::new(Vec::<u8>::new());
+        bytes.write(value).map_err(|error| self.failure(error))?;
+        let bytes = bytes.into_inner();
+        let buffer = self.buffer(bytes.len() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?;
+        self.queue.write_buffer(&buffer, 0, &bytes);
         self.check().map(|()| buffer)
     }
 
@@ -160,8 +167,8 @@ impl Gpu {
     }
 
     /// Waits for the kernels that have been started, and reads the first `count` items of a buffer.
-    pub fn download<T: Pod>(&self, buffer: &Buffer, count: usize) -> Result<Vec<T>> {
-        let size = (count * size_of::<T>()) as u64;
+    pub fn download<T: ShaderType + ShaderSize + CreateFrom>(&self, buffer: &Buffer, count: usize) -> Result<Vec<T>> {
+        let size = count as u64 * T::SHADER_SIZE.get();
         if size == 0 {
             return Ok(Vec::new());
         }
@@ -180,7 +187,7 @@ impl Gpu {
         self.check()?;
         receiver.recv().map_err(|error| self.failure(error))?.map_err(|error| self.failure(error))?;
         let bytes = copy.get_mapped_range(..).map_err(|error| self.failure(error))?;
-        Ok(bytemuck::pod_collect_to_vec(&bytes))
+        StorageBuffer::new(&bytes[..]).create().map_err(|error| self.failure(error))
     }
 }
 

@@ -2,65 +2,70 @@
 
 use rayon::prelude::*;
 
+use super::constants::TEXEL;
 use super::device::Result;
-use super::launch::{Drawn, Launcher, MOST_TILES, Tile, ZONE};
-use super::{GpuError, OnGpu};
-use crate::gathered::{Record, Totals};
-use crate::hemicube::{Frame, Planner, Shot};
+use super::launch::{Drawn, Launcher, MOST_TILES, TileRecord};
+use super::model::GpuModel;
+use crate::gathered::{Gathered, HitSample, Record, Totals};
+use crate::gpu_error::GpuError;
+use crate::hemicube::{Basis, Hemicube, Planner, Shot};
 use crate::rows::RowBuilder;
-use crate::{Gathered, Hemicube, Series, Sighting, Surroundings, Viewpoint};
+use crate::surroundings::{Series, Surroundings};
+use crate::viewpoint::Viewpoint;
 
-/// [`Surroundings::draw`] on the device. Each thread steps enough series together to fill a launch.
-pub(crate) fn draw<'h, S: Series<'h>, E: From<GpuError> + Send>(
-    model: &OnGpu,
-    around: &Surroundings,
-    count: usize,
-    series: impl Fn(usize) -> S + Sync,
-    wants_guides: bool,
-    advance: impl Fn(usize) -> std::result::Result<(), E> + Sync,
-) -> std::result::Result<Vec<Gathered>, E> {
-    let launcher = Launcher::new(model, around)?;
-    let numbers = (0..count).collect::<Vec<_>>();
-    let mut tiles = 0.0;
-    let mut first = Vec::new();
-    let fills_launch = |&number: &usize| {
-        around.plan(&mut series(number), &mut Record::default(), &mut first);
-        let own: f32 = first.iter().map(|hemicube| hemicube.tiles.max(1.0)).sum();
-        tiles = if tiles >= MOST_TILES as f32 { own } else { tiles + own };
-        tiles >= MOST_TILES as f32
-    };
-    let jobs: Vec<&[usize]> = numbers.split_inclusive(fills_launch).collect();
-    let run = |job: &[usize]| {
-        let mut series: Vec<S> = job.iter().map(|&number| series(number)).collect();
-        let mut queue = Queue {
-            launcher: &launcher,
-            around,
-            records: job.iter().map(|_| Record::new(wants_guides)).collect(),
-            tiles: Vec::new(),
-            pieces: Vec::new(),
-            row: RowBuilder::new(around.widths),
-            totals: Totals::ZERO,
+impl GpuModel {
+    /// Draws series of hemicubes. Each thread steps enough series together to fill a launch.
+    pub(crate) fn draw<'h, S: Series<'h>, E: From<GpuError> + Send>(
+        &self,
+        around: &Surroundings,
+        count: usize,
+        series: impl Fn(usize) -> S + Sync,
+        wants_maps: bool,
+        advance: impl Fn(usize) -> std::result::Result<(), E> + Sync,
+    ) -> std::result::Result<Vec<Gathered>, E> {
+        let launcher = Launcher::new(self, around)?;
+        let numbers = (0..count).collect::<Vec<_>>();
+        let mut tiles = 0.0;
+        let mut first = Vec::new();
+        let fills_launch = |&number: &usize| {
+            around.plan(&mut series(number), &mut Record::default(), &mut first);
+            let own: f32 = first.iter().map(|hemicube| hemicube.tiles.max(1.0)).sum();
+            tiles = if tiles >= MOST_TILES as f32 { own } else { tiles + own };
+            tiles >= MOST_TILES as f32
         };
-        let mut open = (0..job.len()).collect::<Vec<_>>();
-        let mut next = Vec::new();
-        let mut planner = Planner::default();
-        while !open.is_empty() {
-            for member in std::mem::take(&mut open) {
-                if around.plan(&mut series[member], &mut queue.records[member], &mut next) {
-                    open.push(member);
+        let jobs: Vec<&[usize]> = numbers.split_inclusive(fills_launch).collect();
+        let run = |job: &[usize]| {
+            let mut series: Vec<S> = job.iter().map(|&number| series(number)).collect();
+            let mut queue = Queue {
+                launcher: &launcher,
+                around,
+                records: job.iter().map(|_| Record::new(wants_maps)).collect(),
+                tiles: Vec::new(),
+                pieces: Vec::new(),
+                row: RowBuilder::new(around.widths),
+                totals: Totals::ZERO,
+            };
+            let mut open = (0..job.len()).collect::<Vec<_>>();
+            let mut next = Vec::new();
+            let mut planner = Planner::default();
+            while !open.is_empty() {
+                for member in std::mem::take(&mut open) {
+                    if around.plan(&mut series[member], &mut queue.records[member], &mut next) {
+                        open.push(member);
+                    }
+                    for hemicube in &next {
+                        queue.add(member, hemicube, &mut planner)?;
+                        advance(0)?;
+                    }
                 }
-                for hemicube in &next {
-                    queue.add(member, hemicube, &mut planner)?;
-                    advance(0)?;
-                }
+                queue.launch()?;
             }
-            queue.launch()?;
-        }
-        advance(job.len())?;
-        Ok(queue.records.into_iter().map(|mut record| record.take(around.widths)).collect::<Vec<_>>())
-    };
-    let gathered: Vec<_> = jobs.into_par_iter().with_max_len(1).map(run).collect::<std::result::Result<_, E>>()?;
-    Ok(gathered.into_iter().flatten().collect())
+            advance(job.len())?;
+            Ok(queue.records.into_iter().map(|mut record| record.take(around.widths)).collect::<Vec<_>>())
+        };
+        let gathered: Vec<_> = jobs.into_par_iter().with_max_len(1).map(run).collect::<std::result::Result<_, E>>()?;
+        Ok(gathered.into_iter().flatten().collect())
+    }
 }
 
 /// The tiles of a hemicube that fit in one launch.
@@ -75,7 +80,7 @@ struct Queue<'a, 'h> {
     launcher: &'a Launcher<'a>,
     around: &'a Surroundings<'a>,
     records: Vec<Record>,
-    tiles: Vec<Tile>,
+    tiles: Vec<TileRecord>,
     pieces: Vec<Piece<'h>>,
     /// The sums of the hemicube that is being unpacked, which may span launches.
     row: RowBuilder,
@@ -85,15 +90,16 @@ struct Queue<'a, 'h> {
 impl<'h> Queue<'_, 'h> {
     fn add(&mut self, record: usize, hemicube: &Hemicube<'h>, planner: &mut Planner) -> Result<()> {
         let mut shots = planner.shots(hemicube);
-        let wants_guide = self.records[record].wants_guide_from(hemicube);
+        let wants_map = self.records[record].wants_map_from(hemicube);
         let mut rng = fastrand::Rng::with_seed(!hemicube.seed);
         while shots.len() > 0 {
             let first = self.tiles.len();
             let count = shots.len().min(MOST_TILES - self.tiles.len());
-            self.tiles.extend(shots.by_ref().take(count).map(|Shot { tile, viewpoint, jitter, sighted }| {
-                let [u, v, normal] = Frame::around(viewpoint.normal).axes.into();
-                Tile {
-                    position: viewpoint.position.into(),
+            self.tiles.extend(shots.by_ref().take(count).map(|Shot { tile, viewpoint, jitter, sampled }| {
+                let axes = Basis::around(viewpoint.normal).axes;
+                let [u, v, normal] = [0, 1, 2].map(|axis| axes.column(axis).into_owned());
+                TileRecord {
+                    position: viewpoint.position,
                     first_of_row: first as u32,
                     u,
                     tiles_of_row: count as u32,
@@ -101,12 +107,11 @@ impl<'h> Queue<'_, 'h> {
                     seed: rng.u32(..),
                     normal,
                     size: tile.size,
-                    corner: tile.corner,
-                    jitter,
+                    corner: tile.corner.into(),
+                    jitter: jitter.into(),
                     cell: tile.cell as u32,
-                    sighted: sighted.into(),
-                    wants_guide: wants_guide.into(),
-                    padding: 0,
+                    sampled: sampled.into(),
+                    wants_map: wants_map.into(),
                 }
             }));
             self.pieces.push(Piece {
@@ -126,21 +131,21 @@ impl<'h> Queue<'_, 'h> {
         if self.tiles.is_empty() {
             return Ok(());
         }
-        let Drawn { tallies, entries, sightings } = self.launcher.launch(&self.tiles)?;
+        let Drawn { tallies, entries, hit_samples } = self.launcher.launch(&self.tiles)?;
         self.tiles.clear();
-        let mut sightings = sightings.into_iter().peekable();
+        let mut hit_samples = hit_samples.into_iter().peekable();
         let totals = &mut self.totals;
         for Piece { record, hemicube, tiles, is_last } in self.pieces.drain(..) {
             let record = &mut self.records[record];
-            while let Some(seen) = sightings.next_if(|seen| seen.tile() < tiles.end) {
-                let (list, factor) = match seen.is_discovery() {
-                    true => (&mut record.discoveries, 1.0),
-                    false => (&mut record.sightings, hemicube.sighting_factor()),
+            while let Some(seen) = hit_samples.next_if(|seen| seen.tile() < tiles.end) {
+                let (list, factor) = match seen.is_first_hit() {
+                    true => (&mut record.first_hits, 1.0),
+                    false => (&mut record.hit_samples, hemicube.hit_factor()),
                 };
-                let position = seen.position.into();
+                let position = seen.position;
                 let normal = self.around.optics.normal_on(seen.side);
                 let viewpoint = Viewpoint { position, normal, weight: factor * seen.weight };
-                list.push(Sighting { viewpoint, patch: seen.patch, distance_m: seen.distance_m });
+                list.push(HitSample { viewpoint, patch: seen.patch, distance_m: seen.distance_m });
             }
             for tally in &tallies[tiles] {
                 totals.tiles += 1;
@@ -149,9 +154,9 @@ impl<'h> Queue<'_, 'h> {
                 totals.between_halves += tally.between_halves;
                 totals.scatter += tally.scatter;
                 for entry in &entries[tally.first_entry as usize..][..tally.entries as usize] {
-                    match entry.column & ZONE {
+                    match entry.column & TEXEL {
                         0 => self.row.add(&[entry.column], &[entry.value]),
-                        _ => totals.squares[(entry.column ^ ZONE) as usize] += entry.value,
+                        _ => totals.squares[(entry.column ^ TEXEL) as usize] += entry.value,
                     }
                 }
             }

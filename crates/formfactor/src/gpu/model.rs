@@ -1,77 +1,67 @@
-//! A model and the tables of its optics, on the device. The structs here are laid out as in `model.wgsl`.
+//! A model and the tables of its optics, on the device. The structs here match those of `model.wgsl`.
 
 use std::sync::{Arc, OnceLock};
 
-use bytemuck::{Pod, Zeroable};
-use fearless_simd::{dispatch, prelude::*};
-use scene::{Finish, Pane};
+use encase::ShaderType;
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use mesh::Model;
+use nalgebra::{Matrix3, Vector2, Vector3};
+use scene::{Rgb, Specular};
 use sky::dome;
 use visibility::LANES;
 use visibility::simd::{Floats, level};
 use wgpu::Buffer;
 
-use super::device::{Gpu, GpuError, Result};
-use crate::Optics;
-use crate::hemicube::{CELLS, PATTERNS, cell_axes, form_factor_density};
-
-pub(super) const NONE: u32 = u32::MAX;
-/// Set in the number of a facet that is glass.
-pub(super) const CLEAR: u32 = 1 << 31;
-pub(super) const GLASS: u32 = 1;
-pub(super) const MIRROR: u32 = 2;
-/// Clear, four tints and their ten pairs.
-pub(super) const MOST_FILTERS: usize = 15;
-/// Linear interpolation between so many steps is within 0.02 % of the delta form factors.
-pub(super) const DENSITY_STEPS: usize = 64;
+use super::constants::{CLEAR, DENSITY_STEPS, DIFFUSE, MOST_TINTS, NONE, SPECULAR_REFLECTION, SPECULAR_TRANSMISSION};
+use super::device::{Gpu, Result};
+use crate::gpu_error::GpuError;
+use crate::hemicube::{CELLS, PATTERNS, PixelSample, cell_axes, form_factor_density};
+use crate::optics::Optics;
 
 /// What belongs to the facet in a slot of the BVH.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(ShaderType)]
 struct Label {
     facet: u32,
     materials: [u32; 2],
-    window_class: u32,
+    shading_group: u32,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Material {
-    tint: [f32; 3],
-    kind: u32,
-    /// A mirror's reflectance, or what a diffusing sheet passes.
-    share: f32,
+#[derive(ShaderType)]
+struct Scattering {
+    tint: Vector3<f32>,
+    lobes: u32,
+    /// The share of its diffuse light that leaves the other side.
+    transmitted_share: f32,
     /// The source column of its mirror image, if it emits.
-    glow: u32,
-    curve: [[f32; 2]; Pane::STEPS + 1],
-    filter_after: [u32; MOST_FILTERS],
-    padding: u32,
+    emitter_column: u32,
+    curve: [Vector2<f32>; Specular::STEPS + 1],
+    tint_after: [u32; MOST_TINTS],
 }
 
 /// The same for every model.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(ShaderType)]
 struct Tables {
-    cell_axes: [[[f32; 4]; 3]; CELLS],
+    cell_axes: [Matrix3<f32>; CELLS],
     /// The first bin, the sectors and the lead of each ring of the sky.
-    rings: [[u32; 4]; dome::RINGS],
-    patterns: [[Sample; LANES]; 2],
+    rings: [Vector3<u32>; dome::RINGS],
+    patterns: [[PatternEntry; LANES]; 2],
     /// On the top of the hemicube, and on its sides.
-    densities: [[[f32; 2]; DENSITY_STEPS + 1]; DENSITY_STEPS + 1],
-    padding: [u32; 2],
+    densities: [[Vector2<f32>; DENSITY_STEPS + 1]; DENSITY_STEPS + 1],
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Sample {
-    corner: [f32; 2],
-    size: [f32; 2],
-    phase: [f32; 2],
+#[derive(ShaderType)]
+struct PatternEntry {
+    corner: Vector2<f32>,
+    size: Vector2<f32>,
+    phase: Vector2<f32>,
     scramble: f32,
     cell: u32,
 }
 
-pub(crate) struct OnGpu {
-    pub(super) gpu: Arc<Gpu>,
+/// A model and its optics on the GPU.
+pub struct GpuModel {
+    pub(crate) gpu: Arc<Gpu>,
     /// Group 0 of the kernels that trace.
     pub(super) geometry: [Buffer; 4],
     pub(super) tables: Buffer,
@@ -79,23 +69,27 @@ pub(crate) struct OnGpu {
     pub(super) fault: OnceLock<GpuError>,
 }
 
-impl OnGpu {
-    pub fn new(optics: &Optics) -> Result<Self> {
-        Self::on(Gpu::shared()?, optics)
+impl GpuModel {
+    pub fn new(model: &Model, optics: &Optics) -> Result<Self> {
+        Self::on(Gpu::shared()?, model, optics)
     }
 
-    pub(super) fn on(gpu: Arc<Gpu>, optics: &Optics) -> Result<Self> {
-        let model = &optics.model;
-        let bvh = optics.model.tracer.tables();
+    pub(crate) fn on(gpu: Arc<Gpu>, model: &Model, optics: &Optics) -> Result<Self> {
+        let bvh = model.tracer.tables();
         let label = |(&facet, &is_clear): (&u32, &bool)| Label {
             facet: facet | if is_clear { CLEAR } else { 0 },
             materials: model.facets[facet as usize].materials,
-            window_class: optics.window_class(facet as usize).unwrap_or(NONE),
+            shading_group: optics.shading_group(facet as usize),
         };
         let labels: Vec<Label> = bvh.items.iter().zip(bvh.is_clear).map(label).collect();
-        let materials: Vec<Material> =
-            (0..model.materials.len() as u32).map(|number| material(optics, number)).collect();
-        let geometry = [gpu.upload(bvh.nodes)?, gpu.upload(bvh.facets)?, gpu.upload(&labels)?, gpu.upload(&materials)?];
+        let materials: Vec<Scattering> =
+            (0..model.materials.len() as u32).map(|number| material(model, optics, number)).collect();
+        let geometry = [
+            gpu.upload_plain(bvh.nodes)?,
+            gpu.upload_plain(bvh.facets)?,
+            gpu.upload(&labels)?,
+            gpu.upload(&materials)?,
+        ];
         Ok(Self { geometry, tables: gpu.upload(&[tables()])?, gpu, fault: OnceLock::new() })
     }
 
@@ -103,7 +97,7 @@ impl OnGpu {
         &self.gpu.name
     }
 
-    pub fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         self.fault.get().cloned().map_or_else(|| self.gpu.check(), Err)
     }
 
@@ -114,20 +108,21 @@ impl OnGpu {
     }
 }
 
-fn material(optics: &Optics, number: u32) -> Material {
-    let finish = &optics.model.materials[number as usize].finish;
-    let plain = Material {
-        share: finish.passed_share(),
-        glow: optics.glow_column(number).unwrap_or(NONE),
-        filter_after: std::array::from_fn(|before| optics.filter_after_tint(number, before as u32)),
-        ..Material::zeroed()
-    };
-    match finish {
-        Finish::Glass(pane) => {
-            Material { kind: GLASS, tint: pane.tint.0, curve: std::array::from_fn(|step| pane.curve()[step]), ..plain }
-        }
-        Finish::Mirror(reflectance) => Material { kind: MIRROR, share: *reflectance, ..plain },
-        _ => plain,
+fn material(model: &Model, optics: &Optics, number: u32) -> Scattering {
+    let bsdf = &model.materials[number as usize].bsdf;
+    let specular = bsdf.specular.as_ref();
+    let lobes = [
+        (DIFFUSE, bsdf.diffuse.is_some()),
+        (SPECULAR_REFLECTION, specular.is_some()),
+        (SPECULAR_TRANSMISSION, bsdf.see_through().is_some()),
+    ];
+    Scattering {
+        tint: specular.map_or(Rgb::WHITE, |lobes| lobes.tint).0.into(),
+        lobes: lobes.into_iter().filter(|lobe| lobe.1).map(|lobe| lobe.0).sum(),
+        transmitted_share: bsdf.transmitted_share(),
+        emitter_column: optics.emitter_column(number).unwrap_or(NONE),
+        curve: std::array::from_fn(|step| specular.map_or([0.0; 2], |lobes| lobes.curve()[step]).into()),
+        tint_after: std::array::from_fn(|before| optics.tint_after(number, before as u32)),
     }
 }
 
@@ -140,18 +135,17 @@ fn tables() -> Tables {
             })
         })
     };
-    let sample = |sample: crate::hemicube::Sample| Sample {
-        corner: sample.corner,
-        size: sample.size,
-        phase: sample.phase,
+    let sample = |sample: PixelSample| PatternEntry {
+        corner: sample.corner.into(),
+        size: sample.size.into(),
+        phase: sample.phase.into(),
         scramble: sample.scramble,
         cell: sample.cell as u32,
     };
     Tables {
-        cell_axes: std::array::from_fn(|cell| cell_axes(cell).insert_row(3, 0.0).into()),
-        rings: dome::RING_TABLE.map(|ring| [ring.first_bin, ring.sectors, ring.lead, 0]),
+        cell_axes: std::array::from_fn(cell_axes),
+        rings: dome::RING_TABLE.map(|ring| Vector3::new(ring.first_bin, ring.sectors, ring.lead)),
         patterns: PATTERNS.map(|pattern| pattern.map(sample)),
-        densities: std::array::from_fn(|row| std::array::from_fn(|column| densities(row, column))),
-        padding: [0; 2],
+        densities: std::array::from_fn(|row| std::array::from_fn(|column| densities(row, column).into())),
     }
 }

@@ -17,22 +17,22 @@ struct Facet {
 struct Label {
     facet: u32,
     materials: array<u32, 2>,
-    window_class: u32,
+    shading_group: u32,
 }
 
-struct Material {
+struct Scattering {
     tint: vec3f,
-    kind: u32,
-    share: f32,
-    glow: u32,
+    lobes: u32,
+    transmitted_share: f32,
+    emitter_column: u32,
     curve: array<vec2f, CURVE_STEPS + 1>,
-    filter_after: array<u32, MOST_FILTERS>,
+    tint_after: array<u32, MOST_TINTS>,
 }
 
 @group(0) @binding(0) var<storage> nodes: array<Node>;
 @group(0) @binding(1) var<storage> facets: array<Facet>;
 @group(0) @binding(2) var<storage> labels: array<Label>;
-@group(0) @binding(3) var<storage> materials: array<Material>;
+@group(0) @binding(3) var<storage> materials: array<Scattering>;
 
 struct Ray {
     origin: vec3f,
@@ -147,8 +147,12 @@ fn beyond(ray: Ray, hit: Hit) -> Ray {
     return Ray(ray.origin, ray.direction, max(hit.depth - margin, ray.near), hit.depth + margin, ray.far);
 }
 
-// The shares of light that a pane passes and mirrors.
-fn pane_at(material: u32, cosine: f32) -> vec2f {
+fn has_lobe(material: u32, lobe: u32) -> bool {
+    return (materials[material].lobes & lobe) != 0u;
+}
+
+// The shares of light that the specular lobes transmit and reflect.
+fn specular_at(material: u32, cosine: f32) -> vec2f {
     let place = abs(cosine) * f32(CURVE_STEPS);
     let low = min(u32(place), CURVE_STEPS - 1u);
     return mix(materials[material].curve[low], materials[material].curve[low + 1u], place - f32(low));

@@ -36,11 +36,11 @@ fn passing(query: Query) -> Answer {
         }
         let material = material_of(hit);
         let point = ray.origin + (hit.depth - uncertainty(ray, hit)) * ray.direction;
-        if materials[material].kind == GLASS {
-            answer = Answer(answer.share * materials[material].tint * pane_at(material, hit.cosine).x, facet_of(hit));
+        if has_lobe(material, SPECULAR_TRANSMISSION) {
+            answer = Answer(answer.share * materials[material].tint * specular_at(material, hit.cosine).x, facet_of(hit));
             ray = beyond(ray, hit);
-        } else if needs_mirror && materials[material].kind == MIRROR && lies_in_mirror(hit, point) {
-            answer.share *= materials[material].share;
+        } else if needs_mirror && has_lobe(material, SPECULAR_REFLECTION) && lies_in_mirror(hit, point) {
+            answer.share *= specular_at(material, hit.cosine).y;
             ray = Ray(point, reflect(ray.direction, mirror.xyz), 0.0, 0.0, ray.far - hit.depth);
             needs_mirror = false;
         } else {

@@ -1,54 +1,51 @@
-//! Batches of shadow rays. The structs here are laid out as in `shade.wgsl`.
+//! Batches of shadow rays. The structs here match those of `shade.wgsl`.
 
-use bytemuck::{Pod, Zeroable};
+use encase::ShaderType;
 use mesh::Plane;
+use nalgebra::Vector3;
 use scene::Rgb;
 use visibility::Ray;
 
-use super::OnGpu;
+use super::constants::{CLEAR, NONE};
 use super::device::Result;
-use super::model::{CLEAR, NONE};
+use super::model::GpuModel;
 
 /// Rays in a launch: a twentieth of a second on a slow laptop, far inside any driver's watchdog.
 const MOST_RAYS: usize = 1 << 18;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(ShaderType)]
 struct Query {
-    origin: [f32; 3],
+    origin: Vector3<f32>,
     far: f32,
-    direction: [f32; 3],
-    padding: u32,
+    direction: Vector3<f32>,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(ShaderType)]
 struct Answer {
-    share: [f32; 3],
+    share: Vector3<f32>,
     pane: u32,
 }
 
-impl OnGpu {
+impl GpuModel {
     /// The share of light that gets along each ray, and the last pane that it passed. `None` once the device has
     /// failed, which [`check`](Self::check) then tells.
-    pub fn passing(&self, rays: &[Ray], mirror: Option<&Plane>) -> Option<Vec<(Rgb, Option<usize>)>> {
+    pub(crate) fn passing(&self, rays: &[Ray], mirror: Option<&Plane>) -> Option<Vec<(Rgb, Option<usize>)>> {
         self.check().ok()?;
         let answers: Result<Vec<_>> = rays.chunks(MOST_RAYS).map(|rays| self.shade(rays, mirror)).collect();
         let answers = answers.map_err(|fault| self.fault.set(fault)).ok()?.into_iter().flatten();
         Some(
             answers
-                .map(|Answer { share, pane }| (Rgb(share), (pane != NONE).then_some((pane ^ CLEAR) as usize)))
+                .map(|Answer { share, pane }| (Rgb(share.into()), (pane != NONE).then_some((pane ^ CLEAR) as usize)))
                 .collect(),
         )
     }
 
     fn shade(&self, rays: &[Ray], mirror: Option<&Plane>) -> Result<Vec<Answer>> {
-        let query =
-            |ray: &Ray| Query { origin: ray.origin.into(), far: ray.far, direction: ray.direction.into(), padding: 0 };
+        let query = |ray: &Ray| Query { origin: ray.origin.coords, far: ray.far, direction: ray.direction };
         let gpu = &self.gpu;
         let queries = rays.iter().map(query).collect::<Vec<_>>();
         let _turn = gpu.turn();
-        let mirror = gpu.uniform(&mirror.map_or([0.0; 4], Plane::packed))?;
+        let mirror = gpu.uniform(&nalgebra::Vector4::from(mirror.map_or([0.0; 4], Plane::packed)))?;
         let queries = gpu.upload(&queries)?;
         let answers = gpu.zeroed::<Answer>(rays.len())?;
         gpu.run(&gpu.shade, rays.len(), &[&self.geometry.each_ref(), &[&mirror, &queries, &answers]])?;

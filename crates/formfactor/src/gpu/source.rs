@@ -4,8 +4,8 @@ use mesh::patches::{BRANCH, NO_PATCH};
 use sky::dome;
 use visibility::{LANES, Tables};
 
-use super::{launch, model};
-use crate::{direct, gather, hemicube, optics};
+use super::constants;
+use crate::{hemicube, limits, optics};
 
 /// Invocations in a workgroup: four tiles.
 pub(super) const WORKGROUP: usize = 64;
@@ -20,16 +20,17 @@ pub(super) fn kernels() -> String {
         ("RINGS", dome::RINGS as u32),
         ("GROUND", dome::GROUND as u32),
         ("CELLS", hemicube::CELLS as u32),
-        ("MOST_BRANCHES", gather::MOST_BRANCHES as u32),
-        ("MOST_PANES", direct::MOST_PANES as u32),
-        ("MOST_FILTERS", model::MOST_FILTERS as u32),
-        ("CURVE_STEPS", scene::Pane::STEPS as u32),
-        ("DENSITY_STEPS", model::DENSITY_STEPS as u32),
-        ("NONE", model::NONE),
-        ("CLEAR", model::CLEAR),
-        ("GLASS", model::GLASS),
-        ("MIRROR", model::MIRROR),
-        ("ZONE", launch::ZONE),
+        ("MOST_BRANCHES", limits::MOST_BRANCHES as u32),
+        ("MOST_PANES", limits::MOST_PANES as u32),
+        ("MOST_TINTS", constants::MOST_TINTS as u32),
+        ("CURVE_STEPS", scene::Specular::STEPS as u32),
+        ("DENSITY_STEPS", constants::DENSITY_STEPS as u32),
+        ("NONE", constants::NONE),
+        ("CLEAR", constants::CLEAR),
+        ("DIFFUSE", constants::DIFFUSE),
+        ("SPECULAR_REFLECTION", constants::SPECULAR_REFLECTION),
+        ("SPECULAR_TRANSMISSION", constants::SPECULAR_TRANSMISSION),
+        ("TEXEL", constants::TEXEL),
     ];
     let real = [
         ("ENDLESS", Tables::ENDLESS),
@@ -37,8 +38,8 @@ pub(super) fn kernels() -> String {
         ("UNCERTAIN_PER_M", Tables::UNCERTAIN_PER_M),
         ("GRAZING", Tables::GRAZING),
         ("STRATUM", hemicube::STRATUM),
-        ("NEAR_M", gather::NEAR_M),
-        ("ROULETTE_BELOW", gather::ROULETTE_BELOW),
+        ("NEAR_M", limits::NEAR_M),
+        ("ROULETTE_BELOW", limits::ROULETTE_BELOW),
         ("IN_PLANE_M", optics::IN_PLANE_M as f32),
         ("PARALLEL", optics::PARALLEL as f32),
     ];

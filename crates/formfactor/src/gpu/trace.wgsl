@@ -1,6 +1,6 @@
 // Hemicube pixels, one to an invocation. Each adds what it sees to a hash table that holds its row.
 
-struct Sample {
+struct PatternEntry {
     corner: vec2f,
     size: vec2f,
     phase: vec2f,
@@ -10,8 +10,8 @@ struct Sample {
 
 struct Tables {
     cell_axes: array<mat3x3f, CELLS>,
-    rings: array<vec4u, RINGS>,
-    patterns: array<array<Sample, LANES>, 2>,
+    rings: array<vec3u, RINGS>,
+    patterns: array<array<PatternEntry, LANES>, 2>,
     densities: array<array<vec2f, DENSITY_STEPS + 1>, DENSITY_STEPS + 1>,
 }
 
@@ -27,14 +27,15 @@ struct Split {
     links: vec2u,
 }
 
-struct Settings {
+struct Columns {
     source_count: u32,
     patch_count: u32,
     first_patch: u32,
     slots_per_tile: u32,
+    tints: u32,
 }
 
-struct Tile {
+struct TileRecord {
     position: vec3f,
     // The tiles whose slots make up this one's table.
     first_of_row: u32,
@@ -47,25 +48,25 @@ struct Tile {
     corner: vec2f,
     jitter: vec2f,
     cell: u32,
-    // A bit for each pixel that reports a sighting.
-    sighted: u32,
-    wants_guide: u32,
+    // A bit for each pixel that reports a hit sample.
+    sampled: u32,
+    wants_map: u32,
 }
 
 struct Pixel {
     delta_form_factor: f32,
     exitance: f32,
-    // With `ZONE` set, which marks the pixel as finished.
-    zone: u32,
+    // With `TEXEL` set, which marks the pixel as finished.
+    texel: u32,
 }
 
-struct Sighting {
+struct HitRecord {
     position: vec3f,
     side: u32,
     patch_number: u32,
     weight: f32,
     distance_m: f32,
-    // The pixel, then how many it had reported before, then 1 for a discovery.
+    // The pixel, then how many it had reported before, then 1 for a first hit.
     order: u32,
 }
 
@@ -76,15 +77,15 @@ struct Slot {
 }
 
 struct Rows {
-    sightings: atomic<u32>,
+    hit_samples: atomic<u32>,
     entries: atomic<u32>,
     is_full: atomic<u32>,
     finished_tiles: atomic<u32>,
     slots: array<Slot>,
 }
 
-@group(1) @binding(0) var<uniform> settings: Settings;
-@group(1) @binding(1) var<storage> tiles: array<Tile>;
+@group(1) @binding(0) var<uniform> settings: Columns;
+@group(1) @binding(1) var<storage> tiles: array<TileRecord>;
 @group(1) @binding(2) var<storage, read_write> pixels: array<Pixel>;
 @group(1) @binding(3) var<storage, read_write> rows: Rows;
 
@@ -94,7 +95,7 @@ struct Rows {
 @group(2) @binding(3) var<storage> cells: array<u32>;
 @group(2) @binding(4) var<storage> splits: array<Split>;
 @group(2) @binding(5) var<storage> exitances: array<f32>;
-@group(2) @binding(6) var<storage, read_write> sightings: array<Sighting>;
+@group(2) @binding(6) var<storage, read_write> hit_samples: array<HitRecord>;
 
 // Sums are whole numbers, so that their order changes nothing. A form factor of 16 would overflow.
 const UNITS = 268435456.0;
@@ -108,13 +109,13 @@ const TAU = 6.2831853;
 struct Branch {
     ray: Ray,
     throughput: f32,
-    tint: u32,
+    light_filter: u32,
     is_mirrored: bool,
 }
 
-var<private> tile: Tile;
+var<private> tile: TileRecord;
 var<private> pixel: Pixel;
-var<private> is_sighted: bool;
+var<private> is_sampled: bool;
 var<private> order: u32;
 var<private> state: u32;
 
@@ -132,7 +133,7 @@ fn trace(@builtin(global_invocation_id) id: vec3u) {
     }
     let lane = id.x % LANES;
     tile = tiles[id.x / LANES];
-    is_sighted = ((tile.sighted >> lane) & 1u) != 0u;
+    is_sampled = ((tile.sampled >> lane) & 1u) != 0u;
     order = id.x << 10u;
     state = tile.seed + lane * 2654435769u;
 
@@ -141,9 +142,9 @@ fn trace(@builtin(global_invocation_id) id: vec3u) {
     let within = fract(sample.phase + tile.jitter + STRATUM * fract(sample.scramble * tile.jitter.yx));
     let at = tile.corner + tile.size * (sample.corner + sample.size * within);
     let on_face = mat3x3f(tile.u, tile.v, tile.normal) * (tables.cell_axes[cell] * vec3f(1.0, at));
-    let zone = min(vec2u(at * 4.0), vec2u(3u));
+    let texel = min(vec2u(at * 4.0), vec2u(3u));
     let area = tile.size * tile.size * sample.size.x * sample.size.y;
-    pixel = Pixel(area * density(at)[u32(cell >= 4u)], 0.0, ZONE | (16u * cell + 4u * zone.y + zone.x));
+    pixel = Pixel(area * density(at)[u32(cell >= 4u)], 0.0, TEXEL | (16u * cell + 4u * texel.y + texel.x));
 
     var branches: array<Branch, MOST_WAITING>;
     branches[0] = Branch(Ray(tile.position, normalize(on_face), NEAR_M, NEAR_M, ENDLESS), 1.0, 0u, false);
@@ -186,54 +187,52 @@ fn follow(branch: Branch) -> array<Branch, 2> {
     let ray = branch.ray;
     let hit = nearest(ray);
     if hit.cosine == 0.0 {
-        book(branch.tint * settings.source_count + sky_bin(ray.direction), branch.throughput);
+        book(branch.light_filter * settings.source_count + sky_bin(ray.direction), branch.throughput);
         return next;
     }
     let material = material_of(hit);
     let standoff = min(uncertainty(ray, hit), 0.5 * hit.depth);
     let point = ray.origin + (hit.depth - standoff) * ray.direction;
-    let share = materials[material].share;
-    let kind = materials[material].kind;
-    if kind == GLASS || kind == MIRROR {
+    if has_lobe(material, SPECULAR_REFLECTION) {
         let turned = Ray(point, reflect(ray.direction, facets[hit.slot].plane.xyz), 0.0, 0.0, ENDLESS);
-        let shares = branch.throughput * select(vec2f(0.0, share), pane_at(material, hit.cosine), kind == GLASS);
-        next[0] = Branch(turned, shares.y, branch.tint, true);
-        next[1] = Branch(beyond(ray, hit), shares.x, filter_after(hit, material, branch.tint), branch.is_mirrored);
+        let shares = branch.throughput * specular_at(material, hit.cosine);
+        next[0] = Branch(turned, shares.y, branch.light_filter, true);
+        next[1] = Branch(beyond(ray, hit), shares.x, filter_after(hit, material, branch.light_filter), branch.is_mirrored);
+    }
+    if !has_lobe(material, DIFFUSE) {
         return next;
     }
 
     // A diffusing sheet also shows the patch on its other side.
+    let share = materials[material].transmitted_share;
     let side = 2u * facet_of(hit) + u32(hit.cosine > 0.0);
     for (var back = 0u; back <= u32(share > 0.0); back++) {
         let spot = point + f32(back) * 2.0 * standoff * ray.direction;
         let seen = branch.throughput * select(1.0 - share, share, back == 1u);
-        see_patch(side ^ back, spot, ray.origin + hit.depth * ray.direction, hit.depth, branch.tint, seen);
+        see_patch(side ^ back, spot, ray.origin + hit.depth * ray.direction, hit.depth, branch.light_filter, seen);
     }
-    if branch.is_mirrored && materials[material].glow != NONE {
-        book(branch.tint * settings.source_count + materials[material].glow, branch.throughput);
+    if branch.is_mirrored && materials[material].emitter_column != NONE {
+        book(branch.light_filter * settings.source_count + materials[material].emitter_column, branch.throughput);
     }
     return next;
 }
 
 fn filter_after(hit: Hit, material: u32, before: u32) -> u32 {
-    let window_class = labels[hit.slot].window_class;
-    if window_class != NONE {
-        return select(before, window_class, before == 0u);
-    }
-    return materials[material].filter_after[before];
+    let group = select(before / settings.tints, labels[hit.slot].shading_group, before < settings.tints);
+    return group * settings.tints + materials[material].tint_after[before % settings.tints];
 }
 
-fn see_patch(side: u32, point: vec3f, on_face: vec3f, distance_m: f32, tint: u32, share: f32) {
+fn see_patch(side: u32, point: vec3f, on_face: vec3f, distance_m: f32, light_filter: u32, share: f32) {
     let number = patch_at(side, vec4f(point, 1.0), vec4f(on_face, 1.0));
     if number == NO_PATCH {
         return;
     }
-    let is_unknown = book(settings.first_patch + tint * settings.patch_count + number, share) < 0.0;
-    for (var is_discovery = u32(!is_sighted); is_discovery <= u32(is_unknown); is_discovery++) {
-        let place = atomicAdd(&rows.sightings, 1u);
-        if place < arrayLength(&sightings) {
+    let is_unknown = book(settings.first_patch + light_filter * settings.patch_count + number, share) < 0.0;
+    for (var is_first_hit = u32(!is_sampled); is_first_hit <= u32(is_unknown); is_first_hit++) {
+        let place = atomicAdd(&rows.hit_samples, 1u);
+        if place < arrayLength(&hit_samples) {
             let weight = share * pixel.delta_form_factor;
-            sightings[place] = Sighting(point, side, number, weight, distance_m, order + is_discovery);
+            hit_samples[place] = HitRecord(point, side, number, weight, distance_m, order + is_first_hit);
         }
     }
     order += 2u;

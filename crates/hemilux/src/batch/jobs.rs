@@ -1,14 +1,15 @@
-//! Finds a batch's inputs, and multiplies them by its sweeps.
+//! Multiplies a batch's inputs by its sweeps.
 
 use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::record::RECORD;
-use crate::files::slug;
-use crate::study::{Colour, MaterialSpec};
-use crate::{Error, Result, Study};
+use super::inputs::real;
+use crate::error::{Error, Result};
+use crate::key::Key;
+use crate::output::slug;
+use crate::study::{Edit, SkySpec, SkyType, Study};
 
 const MOST_JOBS: usize = 1_000_000;
 
@@ -39,99 +40,44 @@ impl std::str::FromStr for Sweep {
             setting: setting.to_owned(),
             values: values.split(',').map(|value| value.trim().to_owned()).collect(),
         };
-        sweep.values.iter().try_for_each(|value| sweep.apply(value, &mut Study::default())).map(|()| sweep)
+        sweep.values.iter().try_for_each(|value| sweep.edit(value).map(drop)).map(|()| sweep)
     }
 }
 
 impl Sweep {
-    fn apply(&self, value: &str, study: &mut Study) -> Result<(), String> {
-        match (self.setting.as_str(), self.setting.strip_prefix("material:")) {
+    /// The edit that one value stands for: the same as that of the flag.
+    fn edit(&self, value: &str) -> Result<Edit, String> {
+        let mut edit = Edit::default();
+        let outcome = match (self.setting.as_str(), self.setting.strip_prefix("material:")) {
             ("north", _) => {
-                study.model.north = value.parse().map_err(|_| format!("{value:?} is not a number of degrees"))?
+                let degrees: f64 = value.parse().map_err(|_| format!("{value:?} is not a number of degrees"))?;
+                edit.set("model.north", Some(degrees))
             }
-            ("weather", _) => study.sky.weather = Some(value.into()),
-            ("sky", _) => study.sky.kind = Some(value.parse()?),
-            ("time", _) => study.sky.time = Some(value.to_owned()),
-            (_, Some(pattern)) => study.override_material(pattern, value.parse()?),
+            ("sky", _) => edit.set("sky.type", Some(value.parse::<SkyType>()?)),
+            (key @ ("weather" | "time"), _) => edit.set(&format!("sky.{key}"), Some(value)),
+            (_, Some(pattern)) => edit.set_material(pattern, &value.parse()?),
             (other, _) => {
                 return Err(format!("{other:?} cannot be swept; choose north, weather, sky, time or material:PATTERN"));
             }
-        }
-        Ok(())
-    }
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
-/// The models and studies at some files, folders and patterns, each once.
-///
-/// A folder gives its study files, and the OBJ files that none of those names. Results of earlier runs are passed over.
-pub fn find_inputs(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut inputs = IndexMap::new();
-    for path in paths {
-        let matches: Vec<PathBuf> = if path.exists() {
-            vec![path.clone()]
-        } else {
-            glob::glob(&path.to_string_lossy()).into_iter().flatten().flatten().collect()
         };
-        let is_wanted =
-            |file: &PathBuf| file == path || file.is_dir() || has_extension(file, "obj") || has_extension(file, "json");
-        let found: Vec<PathBuf> = matches
-            .into_iter()
-            .filter(is_wanted)
-            .flat_map(|path| if path.is_dir() { in_folder(&path) } else { vec![path] })
-            .collect();
-        if found.is_empty() {
-            return Err(Error::study(
-                format!("there is no model or study at {}", path.display()),
-                "give OBJ files, study files, folders, or patterns such as 'options/*.obj'",
-            ));
-        }
-        for file in found {
-            inputs.entry(real(&file)).or_insert(file);
-        }
+        outcome.map(|()| edit).map_err(|error| error.to_string())
     }
-    Ok(inputs.into_values().collect())
-}
 
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-fn in_folder(folder: &Path) -> Vec<PathBuf> {
-    let is_results =
-        |entry: &walkdir::DirEntry| ["summary.json", RECORD].iter().any(|name| entry.path().join(name).exists());
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| {
-        entry.depth() == 0 || !(is_results(entry) || entry.file_name().to_string_lossy().starts_with('.'))
-    });
-    let files: Vec<PathBuf> =
-        entries.flatten().map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect();
-    let is_study = |file: &Path| {
-        has_extension(file, "json")
-            && formats::read_text(file).is_ok_and(|text| {
-                text.contains("\"model\"") && text.contains("\"files\"") && !text.contains("\"rooms\": [")
-            })
-    };
-    let named: IndexSet<PathBuf> = files
-        .iter()
-        .filter(|file| is_study(file))
-        .flat_map(Study::read)
-        .flat_map(|study| study.model.files)
-        .map(|file| real(&file))
-        .collect();
-    let is_ours = |file: &Path| file.ends_with("mesh.obj") && file.with_file_name("summary.json").exists();
-    files
-        .iter()
-        .filter(|file| is_study(file) || (has_extension(file, "obj") && !named.contains(&real(file)) && !is_ours(file)))
-        .cloned()
-        .collect()
+    /// What a value adds to a job's name.
+    fn label(&self, value: &str) -> String {
+        let short = if self.setting == "weather" {
+            Path::new(value).file_stem().unwrap_or_default().to_string_lossy()
+        } else {
+            value.replace('-', "m").into()
+        };
+        slug(&format!("{} {short}", self.setting.trim_start_matches("material:")))
+    }
 }
 
 impl Job {
-    /// A job for each input and each combination of the sweeps' values. `adjust` is applied to each input's study.
-    pub fn all(inputs: &[PathBuf], sweeps: &[Sweep], adjust: impl Fn(&mut Study) -> Result<()>) -> Result<Vec<Self>> {
+    /// A job for each input and each combination of the sweeps' values. The edit and a combination are given
+    /// at once, as flags are.
+    pub fn all(inputs: &[PathBuf], sweeps: &[Sweep], edit: &Edit) -> Result<Vec<Self>> {
         if sweeps
             .iter()
             .try_fold(inputs.len(), |count, sweep| count.checked_mul(sweep.values.len()))
@@ -143,24 +89,33 @@ impl Job {
             inputs.iter().map(|input| slug(&input.file_stem().unwrap_or_default().to_string_lossy())).collect();
         let mut uses = rustc_hash::FxHashMap::default();
         stems.iter().for_each(|stem| *uses.entry(stem.to_lowercase()).or_insert(0) += 1);
-        let plain = |(input, stem): (&PathBuf, &String)| {
-            let folder = real(input)
-                .parent()
-                .and_then(Path::file_name)
-                .map(|folder| slug(&folder.to_string_lossy()))
-                .filter(|_| uses[&stem.to_lowercase()] > 1);
-            let study =
-                Study::of_inputs(std::slice::from_ref(input)).and_then(|mut study| adjust(&mut study).map(|()| study));
-            Self {
-                name: folder.map_or(stem.clone(), |folder| format!("{folder}-{stem}")),
-                input: input.clone(),
-                variant: IndexMap::new(),
-                study: study.map_err(|error| error.to_string()),
-            }
-        };
-        let mut jobs: Vec<Self> = inputs.iter().zip(&stems).map(plain).collect();
+        let mut variants = vec![(String::new(), IndexMap::new(), edit.clone())];
         for sweep in sweeps {
-            jobs = jobs.iter().flat_map(|job| sweep.values.iter().map(move |value| job.varied(sweep, value))).collect();
+            let edits: Vec<Edit> =
+                sweep.values.iter().map(|value| sweep.edit(value)).collect::<Result<_, _>>().map_err(Error::Job)?;
+            let mut varied = Vec::new();
+            for ((ending, values, edit), (value, own)) in
+                variants.iter().flat_map(|variant| sweep.values.iter().zip(&edits).map(move |own| (variant, own)))
+            {
+                let mut values = values.clone();
+                values.insert(sweep.setting.clone(), value.clone());
+                varied.push((format!("{ending}_{}", sweep.label(value)), values, edit.clone().then(own)));
+            }
+            variants = varied;
+        }
+        let mut jobs = Vec::new();
+        for (input, stem) in inputs.iter().zip(&stems) {
+            let folder = real(input).parent().and_then(Path::file_name).map(|folder| slug(&folder.to_string_lossy()));
+            let name = folder
+                .filter(|_| uses[&stem.to_lowercase()] > 1)
+                .map_or(stem.clone(), |folder| format!("{folder}-{stem}"));
+            let study = Study::of_inputs(std::slice::from_ref(input)).map_err(|error| error.to_string());
+            jobs.extend(variants.iter().map(|(ending, variant, edit)| Self {
+                name: format!("{name}{ending}"),
+                input: input.clone(),
+                variant: variant.clone(),
+                study: study.clone().and_then(|study| study.edited(edit).map_err(|error| error.to_string())),
+            }));
         }
         let mut taken: IndexSet<String> = ["summary.csv", "index.html"].map(str::to_owned).into();
         for job in &mut jobs {
@@ -170,44 +125,23 @@ impl Job {
         Ok(jobs)
     }
 
-    fn varied(&self, sweep: &Sweep, value: &str) -> Self {
-        let mut job = self.clone();
-        let short = if sweep.setting == "weather" {
-            Path::new(value).file_stem().unwrap_or_default().to_string_lossy()
-        } else {
-            value.replace('-', "m").into()
-        };
-        job.name =
-            format!("{}_{}", job.name, slug(&format!("{} {short}", sweep.setting.trim_start_matches("material:"))));
-        job.variant.insert(sweep.setting.clone(), value.to_owned());
-        job.study = job.study.and_then(|mut study| sweep.apply(value, &mut study).map(|()| study));
-        job
-    }
-
     pub(super) fn is_annual(&self) -> bool {
         self.study.as_ref().is_ok_and(|study| study.sky.weather.is_some() && study.sky.time.is_none())
     }
 
     /// The same for jobs that can share their form factors. An annual run shares with none.
-    pub(super) fn geometry_key(&self) -> Option<String> {
+    pub(super) fn geometry_key(&self) -> Option<Key> {
         let mut study = self.study.clone().ok().filter(|_| !self.is_annual())?;
-        (study.sky, study.model.north) = Default::default();
-        study
-            .materials
-            .values_mut()
-            .filter(|material| material.reflectance.is_some())
-            .for_each(|material| *material = MaterialSpec { reflectance: None, ..material.clone() });
-        serde_json::to_string(&study).ok()
+        study.sky = SkySpec::default();
+        study.model.north = 0.0;
+        study.materials.values_mut().for_each(|material| material.remove("reflectance"));
+        Some(Key::of(study))
     }
 
     /// The same for jobs whose sky falls on the model in the same way.
-    pub(super) fn sky_key(&self) -> Option<String> {
+    pub(super) fn sky_key(&self) -> Option<Key> {
         let study = self.study.as_ref().ok()?;
         let has_sun = study.sky.sun_altitude.is_some() || study.sky.time.is_some();
-        serde_json::to_string(&(&study.sky, has_sun.then_some(study.model.north))).ok()
+        Some(Key::of((&study.sky, has_sun.then_some(study.model.north))))
     }
-}
-
-pub(super) fn reflectance_sum(study: &Study) -> f64 {
-    study.materials.values().filter_map(|material| material.reflectance).flat_map(Colour::channels).sum()
 }

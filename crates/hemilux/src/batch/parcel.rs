@@ -4,10 +4,12 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::plan::Batch;
 use super::record::Record;
-use super::{Batch, Task};
-use crate::files::unwritable;
-use crate::{Error, Files, Result};
+use super::task::Task;
+use crate::error::{Error, Result};
+use crate::output::Files;
+use crate::study::{ModelSpec, Study};
 
 /// Some files, and words about them.
 #[derive(Clone, Debug, Default)]
@@ -26,7 +28,7 @@ struct Sent {
 struct Returned {
     record: Record,
     /// For each job: the up axis and units that were found, or its error.
-    outcomes: Vec<Result<crate::study::ModelSpec, String>>,
+    outcomes: Vec<Result<ModelSpec, String>>,
 }
 
 /// A file's place in a parcel: its whole path, less the root, so that files which name each other still can.
@@ -56,7 +58,7 @@ impl Batch {
         let files = task.inputs().into_iter().filter_map(|file| {
             Some((packed_path(&file).to_string_lossy().replace('\\', "/"), std::fs::read(&file).ok()?))
         });
-        let mut sent = Sent { task: task.clone(), record: Record::of_task(task) };
+        let mut sent = Sent { task: task.clone(), record: task.record() };
         sent.task.jobs.iter_mut().flat_map(|job| &mut job.study).for_each(|study| {
             study.paths().for_each(|path| *path = packed_path(path).to_string_lossy().replace('\\', "/").into())
         });
@@ -91,7 +93,7 @@ impl Parcel {
     /// Runs a packed task in a temporary folder, and packs its results.
     pub fn run(self) -> Result<Self> {
         let Sent { mut task, record } = serde_json::from_str(&self.label).map_err(damaged)?;
-        let scratch = tempfile::tempdir().map_err(|error| unwritable(&std::env::temp_dir(), error))?;
+        let scratch = tempfile::tempdir().map_err(|error| Error::unwritable(&std::env::temp_dir(), error))?;
         let inputs = scratch.path().join("in");
         let results = scratch.path().join("out");
         let within = |name: &Path| {
@@ -101,7 +103,7 @@ impl Parcel {
             let file = within(Path::new(name));
             std::fs::create_dir_all(file.parent().unwrap_or(&inputs))
                 .and_then(|()| std::fs::write(&file, bytes))
-                .map_err(|error| unwritable(&inputs, error))?;
+                .map_err(|error| Error::unwritable(&inputs, error))?;
         }
         task.jobs
             .iter_mut()
@@ -119,7 +121,7 @@ impl Parcel {
                         std::fs::read(results.join(name)).map_err(damaged)?,
                     ));
                 }
-                Ok(crate::Study::read(results.join("study.json"))?.model)
+                Ok(Study::read(results.join("study.json"))?.model)
             });
             outcomes.push(outcome.map_err(|error| error.to_string().replace(&*inputs.to_string_lossy(), "")));
             Ok(())

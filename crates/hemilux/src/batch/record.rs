@@ -1,14 +1,17 @@
 //! What a job was run with. It is written last, so its presence means that the job ended.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Task};
-use crate::{Files, Result};
+use super::jobs::Job;
+use crate::error::Result;
+use crate::key::Key;
+use crate::output::{Files, fingerprint};
 
-pub(super) const RECORD: &str = "job.json";
+const RECORD: &str = "job.json";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Record {
@@ -16,63 +19,41 @@ pub(super) struct Record {
     settings: String,
     /// A hash of each file that was read. A file that was named but missing has none.
     inputs: IndexMap<PathBuf, Option<String>>,
-    files: Vec<String>,
+    /// A fingerprint of each file that was written.
+    files: BTreeMap<String, String>,
+    /// What else the folder held.
+    pub notes: Vec<String>,
     pub error: Option<String>,
 }
 
-fn hash_of(file: &Path) -> Option<String> {
-    Some(
-        blake3::Hasher::new().update_reader(std::fs::File::open(file).ok()?).ok()?.finalize().to_hex()[..32].to_owned(),
-    )
-}
-
-impl Task {
-    /// Every file that its jobs read.
-    pub(super) fn inputs(&self) -> indexmap::IndexSet<PathBuf> {
-        let mut named: indexmap::IndexSet<PathBuf> = self
-            .jobs
-            .iter()
-            .flat_map(|job| job.study.clone())
-            .flat_map(|mut study| study.paths().map(|path| path.clone()).collect::<Vec<_>>())
-            .collect();
-        if let Ok(study) = &self.jobs[0].study {
-            named.extend(study.model.files.iter().flat_map(|model| formats::companions(model)));
-            named.extend(study.lights.iter().filter_map(|light| formats::tilt_file(light.file.as_ref()?)));
-        }
-        named
-    }
-}
-
 impl Record {
-    /// The inputs of a task as they are now. A job's result depends on all that it is solved with.
-    pub fn of_task(task: &Task) -> Self {
-        let studies: Vec<_> = task.jobs.iter().map(|job| &job.study).collect();
-        let settings = serde_json::to_string(&(env!("CARGO_PKG_VERSION"), task.outputs, studies)).unwrap_or_default();
-        let inputs =
-            task.inputs().into_iter().map(|file| (hash_of(&file), file)).map(|(hash, file)| (file, hash)).collect();
-        Self { settings: blake3::hash(settings.as_bytes()).to_hex()[..32].to_owned(), inputs, ..Self::default() }
+    /// Some inputs as they are now.
+    pub fn new(settings: Key, inputs: impl IntoIterator<Item = PathBuf>) -> Self {
+        let inputs = inputs.into_iter().map(|file| (file.clone(), Key::of_file(&file).map(Key::hex))).collect();
+        Self { settings: settings.hex(), inputs, ..Self::default() }
     }
 
-    pub fn read(folder: &Path, job: &Job) -> Option<Self> {
-        serde_json::from_slice(&std::fs::read(folder.join(&job.name).join(RECORD)).ok()?).ok()
-    }
-
-    /// The record of a job that has ended with these inputs, well or badly.
+    /// The record of a job that has ended with these inputs, well or badly, if its files are still as it wrote them.
     pub fn current(&self, folder: &Path, job: &Job) -> Option<Self> {
-        let is_whole = |stored: &Self| stored.files.iter().all(|name| folder.join(&job.name).join(name).exists());
-        Self::read(folder, job)
-            .filter(|stored| (&stored.settings, &stored.inputs) == (&self.settings, &self.inputs) && is_whole(stored))
+        let folder = folder.join(&job.name);
+        let stored: Self = serde_json::from_slice(&std::fs::read(folder.join(RECORD)).ok()?).ok()?;
+        let is_intact =
+            |(name, written): (&String, &String)| fingerprint(&folder.join(name), name).as_ref() == Some(written);
+        (stored.settings == self.settings && stored.inputs == self.inputs && stored.files.iter().all(is_intact))
+            .then_some(stored)
     }
 
     /// Writes a job's files, or its error.
     pub fn store(mut self, folder: &Path, job: &Job, files: Result<Files>) -> Result<()> {
         let folder = folder.join(&job.name);
-        std::fs::remove_file(folder.join(RECORD)).ok();
-        match files.and_then(|files| files.write(&folder).map(|()| files)) {
-            Ok(files) => self.files = files.names().into_iter().map(str::to_owned).collect(),
-            Err(error) => self.error = Some(error.to_string()),
-        }
-        let mut record = Files::new(Vec::new());
+        let mut written = files.and_then(|files| files.write_noting(&folder)).or_else(|error| {
+            self.error = Some(error.to_string());
+            Files::new(Vec::new()).write_noting(&folder)
+        })?;
+        written.left_over.retain(|name| name != RECORD);
+        self.notes = written.notes();
+        self.files = written.fingerprints;
+        let mut record = Files::new(vec![job.input.clone()]);
         record.add(RECORD, serde_json::to_string_pretty(&self).unwrap_or_default());
         record.write(folder)
     }

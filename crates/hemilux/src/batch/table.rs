@@ -4,10 +4,12 @@ use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::jobs::Job;
+use super::plan::Batch;
 use super::record::Record;
-use super::{Batch, Job};
-use crate::files::{cell, csv_text, figure};
-use crate::{Files, Result, RoomFigures, Summary};
+use crate::error::Result;
+use crate::output::{Files, SUMMARY, cell, csv_text, figure};
+use crate::summary::{RoomFigures, Summary};
 
 /// How a batch stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -17,6 +19,9 @@ pub struct Tally {
     pub failed: Vec<(String, String)>,
     /// Not run yet: in another shard, or stopped.
     pub waiting: usize,
+    /// What else the batch's own folder held.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -33,6 +38,14 @@ struct PageRow {
 }
 
 type Row = IndexMap<String, Cell>;
+
+/// What the table takes from a job that has ended.
+struct Outcome {
+    rooms: Vec<Row>,
+    warnings: Vec<String>,
+    error: Option<String>,
+    files: Vec<String>,
+}
 
 fn room_cells(room: &RoomFigures) -> Row {
     let factor = room.daylight_factor_pct;
@@ -59,44 +72,36 @@ fn room_cells(room: &RoomFigures) -> Row {
 }
 
 impl Batch {
-    /// A job's summary if it is finished, its error if it failed, and nothing if it has not run on its present inputs.
-    fn outcome(&self, now: &Record, job: &Job) -> Option<Result<Summary, String>> {
-        let read =
-            || serde_json::from_slice(&std::fs::read(self.folder.join(&job.name).join("summary.json")).ok()?).ok();
-        now.current(&self.folder, job)?.error.map(Err).or_else(|| read().map(Ok))
+    /// `None` if the job has not ended on its present inputs.
+    fn outcome(&self, now: &Record, job: &Job) -> Option<Outcome> {
+        let Record { error, notes, .. } = now.current(&self.folder, job)?;
+        if error.is_some() {
+            return Some(Outcome { rooms: Vec::new(), warnings: notes, error, files: Vec::new() });
+        }
+        let summary: Summary =
+            serde_json::from_slice(&std::fs::read(self.folder.join(&job.name).join(SUMMARY)).ok()?).ok()?;
+        let rooms = summary.rooms.iter().map(room_cells).collect();
+        Some(Outcome { rooms, warnings: [summary.warnings, notes].concat(), error, files: summary.files })
     }
 
     /// Writes the table and the index for every job that has ended, in any shard.
     pub fn write_tables(&self) -> Result<Tally> {
-        let of_task = |task| {
-            let &super::Task { ref jobs, .. } = task;
-            let now = Record::of_task(task);
-            let brief = |summary: Summary| {
-                (summary.rooms.iter().map(room_cells).collect::<Vec<_>>(), summary.warnings.join("; "), summary.files)
-            };
-            let outcomes: Vec<_> =
-                jobs.iter().map(|job| (job, self.outcome(&now, job).map(|outcome| outcome.map(brief)))).collect();
-            outcomes
-        };
+        let outcomes = self.tasks.par_iter().flat_map_iter(|task| {
+            let now = task.record();
+            task.jobs.iter().map(move |job| (job, self.outcome(&now, job)))
+        });
         let mut tally = Tally::default();
         let mut rows = Vec::new();
-        for (job, outcome) in
-            self.tasks.par_iter().flat_map_iter(|task: &super::Task| of_task(task)).collect::<Vec<_>>()
-        {
-            let (rooms, note, files) = match outcome {
-                Some(Ok((rooms, warnings, files))) => {
-                    tally.finished += 1;
-                    (rooms, ("warnings", warnings), files)
-                }
-                Some(Err(error)) => {
-                    tally.failed.push((job.name.clone(), error.clone()));
-                    (Vec::new(), ("error", error.replace("\n ", ";")), Vec::new())
-                }
-                None => {
-                    tally.waiting += 1;
-                    continue;
-                }
+        for (job, outcome) in outcomes.collect::<Vec<_>>() {
+            let Some(Outcome { rooms, warnings, error, files }) = outcome else {
+                tally.waiting += 1;
+                continue;
             };
+            match &error {
+                Some(error) => tally.failed.push((job.name.clone(), error.clone())),
+                None => tally.finished += 1,
+            }
+            let notes = [("warnings", warnings.join("; ")), ("error", error.unwrap_or_default().replace("\n ", ";"))];
             let texts = [("job", &job.name), ("input", &job.input.display().to_string())]
                 .map(|(name, text)| (name.to_owned(), Cell::Text(text.clone())));
             let variant = job
@@ -119,7 +124,7 @@ impl Batch {
                     .clone()
                     .into_iter()
                     .chain(room)
-                    .chain([(note.0.to_owned(), Cell::Text(note.1.clone()))])
+                    .chain(notes.clone().map(|(column, text)| (column.to_owned(), Cell::Text(text))))
                     .collect();
                 rows.push((row, file(&["report.html", "summary.json"]), file(&["view", "plan"])));
             }
@@ -160,6 +165,6 @@ impl Batch {
             })
             .collect();
         files.add("index.html", display::index_page(&columns, &page));
-        files.write(&self.folder).map(|()| tally)
+        Ok(Tally { notes: files.write_noting(&self.folder)?.notes(), ..tally })
     }
 }

@@ -3,10 +3,17 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
+use metrics::Standard;
+use serde::Serialize;
 
-use crate::batch::Sweep;
-use crate::study::{Device, MaterialSpec, SensorSpec, SkyType, Standard, Units, Up, ViewSpec, numbers};
-use crate::{Quality, Study};
+use super::parsers::{choice, material, numbers, one_of, range, shard};
+use crate::batch::{BatchSpec, Sweep};
+use crate::error::Result;
+use crate::output::Outputs;
+use crate::study::{
+    Device, Edit, HighlightModel, ImageFormat, MaterialSpec, ProjectionKind, Quality, SensorSpec, ShadingModel,
+    SkyType, StandardName, Units, Up, ViewSpec,
+};
 
 /// Daylight and electric light in buildings: the converged answer, from the OBJ file as it was saved.
 #[derive(Parser)]
@@ -60,7 +67,7 @@ pub enum Command {
         #[command(flatten)]
         sky: SkyFlags,
         #[command(flatten)]
-        view: ViewSpec,
+        view: ViewFlags,
     },
     /// Run many models or studies; with a weather file and no time, as annual runs
     Batch(BatchFlags),
@@ -85,13 +92,13 @@ pub struct Common {
     #[arg(long, short, value_name = "FOLDER", help_heading = "Running")]
     pub out: Option<PathBuf>,
     /// The error to converge to [default: standard]
-    #[arg(long, help_heading = "Running")]
+    #[arg(long, value_parser = choice::<Quality>(), help_heading = "Running")]
     quality: Option<Quality>,
     /// Where hemicubes are drawn [default: auto]
-    #[arg(long, ignore_case = true, help_heading = "Running")]
+    #[arg(long, value_parser = choice::<Device>(), ignore_case = true, help_heading = "Running")]
     device: Option<Device>,
     /// The axis that points up [default: worked out]
-    #[arg(long, ignore_case = true, help_heading = "Model")]
+    #[arg(long, value_parser = choice::<Up>(), ignore_case = true, help_heading = "Model")]
     up: Option<Up>,
     /// m, cm, mm, ft, in, or metres per unit [default: worked out]
     #[arg(long, help_heading = "Model")]
@@ -99,8 +106,11 @@ pub struct Common {
     /// Turn north anticlockwise from +Y (up z) or -Z (up y)
     #[arg(long, value_name = "DEGREES", allow_hyphen_values = true, help_heading = "Model")]
     north: Option<f64>,
-    /// 'wall*=0.5', 'Glazing*=glass:0.65', or =R,G,B, =mirror:0.9, =diffuse:0.4, =emit:3000. Matches the name of a
-    /// material, group, object or file; repeatable, and the last match wins
+    #[arg(help = format!(
+        "Such as 'wall*=0.5'. VALUE is R,G,B, or one of the forms {}. PATTERN matches the name of a material, group, object or \
+         file; repeatable, and the last match wins",
+        MaterialSpec::examples()
+    ))]
     #[arg(long, value_name = "PATTERN=VALUE", value_parser = material, help_heading = "Model")]
     material: Vec<(String, MaterialSpec)>,
     /// A Radiance .pts or a CSV file; repeatable [default: a grid in each room]
@@ -122,7 +132,7 @@ pub struct Common {
     #[arg(long, value_name = "METRES", help_heading = "Sensors")]
     spacing: Option<f64>,
     /// Compute after a standard, with its grid, hours and thresholds
-    #[arg(long, ignore_case = true, help_heading = "Sensors")]
+    #[arg(long, value_parser = one_of::<StandardName, Standard>(), ignore_case = true, help_heading = "Sensors")]
     standard: Option<Standard>,
 }
 
@@ -210,7 +220,7 @@ pub struct BatchFlags {
     #[arg(long, value_name = "I/N", value_parser = shard, default_value = "1/1", help_heading = "Batch")]
     pub shard: [usize; 2],
     /// Start no more jobs at once than are expected to fit in this
-    #[arg(long, value_name = "GB", default_value_t = 8.0, help_heading = "Batch")]
+    #[arg(long, value_name = "GB", default_value_t = BatchSpec::default().memory_gb, help_heading = "Batch")]
     pub memory: f64,
     #[command(flatten)]
     pub sky: SkyFlags,
@@ -220,130 +230,165 @@ pub struct BatchFlags {
     pub only: Only,
 }
 
-fn material(text: &str) -> Result<(String, MaterialSpec), String> {
-    let (pattern, value) = text.rsplit_once('=').ok_or("expected PATTERN=VALUE, such as 'wall*=0.5'")?;
-    Ok((pattern.trim().to_owned(), value.trim().parse()?))
-}
-
-fn range(text: &str) -> Result<[f64; 2], String> {
-    numbers(&text.replace(":00", "").replace('-', ",")).map_err(|_| "expected two numbers, such as 8-18".to_owned())
-}
-
-fn shard(text: &str) -> Result<[usize; 2], String> {
-    numbers(&text.replace('/', ","))
-        .ok()
-        .filter(|[shard, shards]| (1..=*shards).contains(shard))
-        .ok_or("expected I/N, with I from 1 to N".to_owned())
-}
-
-/// A flag that is given replaces the study's value.
-fn set<T: Clone>(setting: &mut Option<T>, flag: &Option<T>) {
-    if flag.is_some() {
-        setting.clone_from(flag);
-    }
+/// Its fields are the keys of a view.
+#[serde_with::skip_serializing_none]
+#[derive(Args, Serialize)]
+#[command(next_help_heading = "Camera and picture")]
+pub struct ViewFlags {
+    /// Names the files, as view-NAME.png
+    #[arg(long)]
+    name: Option<String>,
+    /// Default `two-point`
+    #[arg(long, value_parser = choice::<ProjectionKind>())]
+    projection: Option<ProjectionKind>,
+    /// The room to show, by a pattern for its name. Default the largest
+    #[arg(long)]
+    room: Option<String>,
+    /// Where the camera stands
+    #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<f64, 3>, allow_hyphen_values = true)]
+    eye: Option<[f64; 3]>,
+    /// What it looks at
+    #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<f64, 3>, allow_hyphen_values = true)]
+    target: Option<[f64; 3]>,
+    /// The direction that is upward in the picture
+    #[arg(long = "view-up", id = "view_up", value_name = "X,Y,Z", value_parser = numbers::<f64, 3>, allow_hyphen_values = true)]
+    up: Option<[f64; 3]>,
+    /// Where the camera stands as seen from its target, in degrees clockwise from north: 180 looks north
+    #[arg(long, allow_hyphen_values = true)]
+    azimuth: Option<f64>,
+    /// The same in degrees from straight above: 0 looks down, and 90 is level
+    #[arg(long)]
+    zenith: Option<f64>,
+    /// For a perspective: the angle across the picture, in degrees. Default 80
+    #[arg(long)]
+    fov: Option<f64>,
+    /// For a parallel projection: the width that the picture covers, in the model's units
+    #[arg(long)]
+    span: Option<f64>,
+    /// Cuts away what is nearer than this, in the model's units
+    #[arg(long)]
+    near: Option<f64>,
+    /// Cuts away what is farther than this
+    #[arg(long)]
+    far: Option<f64>,
+    /// Width and height in pixels. Default 1600x1000, and 1000x1000 for a fisheye
+    #[arg(long, value_name = "WxH", value_parser = numbers::<usize, 2>)]
+    size: Option<[usize; 2]>,
+    /// Default `gouraud`, and `ray-traced` for a fisheye
+    #[arg(long, value_parser = choice::<ShadingModel>())]
+    shading: Option<ShadingModel>,
+    /// The shape of highlights from `Ks` and `Ns`. Default `blinn`
+    #[arg(long, value_parser = choice::<HighlightModel>())]
+    highlight: Option<HighlightModel>,
+    /// Outlines the patches in flat shading
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    edges: Option<bool>,
+    /// Stops brighter than the automatic exposure
+    #[arg(long, allow_hyphen_values = true)]
+    exposure: Option<f64>,
+    /// The files to write. Default `png`
+    #[arg(long = "format", value_delimiter = ',', value_parser = choice::<ImageFormat>())]
+    formats: Option<Vec<ImageFormat>>,
 }
 
 impl Common {
-    pub fn apply(&self, study: &mut Study) {
-        set(&mut study.model.up, &self.up);
-        set(&mut study.model.units, &self.units);
-        set(&mut study.grid.height, &self.height);
-        set(&mut study.grid.margin, &self.margin);
-        set(&mut study.grid.spacing, &self.spacing);
-        set(&mut study.standard, &self.standard);
-        study.model.north = self.north.unwrap_or(study.model.north);
-        study.quality = self.quality.unwrap_or(study.quality);
-        study.device = self.device.unwrap_or(study.device);
-        self.material.iter().for_each(|(pattern, material)| study.override_material(pattern, material.clone()));
+    pub fn edit(&self) -> Result<Edit> {
+        let mut edit = Edit::default();
+        edit.set("model.up", self.up)?;
+        edit.set("model.units", self.units)?;
+        edit.set("model.north", self.north)?;
+        edit.set("grid.height", self.height)?;
+        edit.set("grid.margin", self.margin)?;
+        edit.set("grid.spacing", self.spacing)?;
+        edit.set("standard", self.standard)?;
+        edit.set("quality", self.quality)?;
+        edit.set("device", self.device)?;
+        self.material.iter().try_for_each(|(pattern, material)| edit.set_material(pattern, material))?;
         let files = self.sensors.iter().map(|file| SensorSpec { file: Some(file.clone()), ..SensorSpec::default() });
         let rooms =
             self.rooms.iter().map(|pattern| SensorSpec { rooms: Some(pattern.clone()), ..SensorSpec::default() });
         let surfaces =
             self.surfaces.iter().map(|pattern| SensorSpec { surfaces: Some(pattern.clone()), ..SensorSpec::default() });
         let sensors: Vec<SensorSpec> = files.chain(rooms).chain(surfaces).collect();
-        if !sensors.is_empty() {
-            study.sensors = sensors;
-        }
+        edit.set("sensors", (!sensors.is_empty()).then_some(sensors))?;
+        Ok(edit)
     }
 }
 
 impl WeatherFlags {
-    pub fn apply(&self, study: &mut Study) {
+    pub fn add_to(&self, edit: &mut Edit) -> Result<()> {
+        edit.set("sky.weather", self.weather.as_ref())?;
+        edit.set("sky.ground_reflectance", self.ground_reflectance)
+    }
+
+    /// For a year, a weather file also replaces the one hour that the study may have.
+    pub fn add_year_to(&self, edit: &mut Edit) -> Result<()> {
         if self.weather.is_some() {
-            study.sky = crate::study::SkySpec {
-                weather: self.weather.clone(),
-                ground_reflectance: study.sky.ground_reflectance,
-                ..Default::default()
-            };
+            edit.unset("sky.time");
         }
-        set(&mut study.sky.ground_reflectance, &self.ground_reflectance);
+        self.add_to(edit)
     }
 }
 
 impl SkyFlags {
-    pub fn apply(&self, study: &mut Study) {
-        // Flags replace the study's way of giving the sky or the sun, as well as its values.
-        let sky = &mut study.sky;
-        if self.sky.is_some() && self.sky != sky.kind {
-            sky.weather = None;
-            sky.lux = None;
-            sky.sun_lux = None;
-        }
-        if self.sun_altitude.or(self.sun_azimuth).is_some() {
-            sky.location = None;
-            sky.time = None;
-        } else if self.location.is_some() {
-            sky.sun_altitude = None;
-            sky.sun_azimuth = None;
-        }
-        self.weather.apply(study);
-        let sky = &mut study.sky;
-        set(&mut sky.kind, &self.sky);
-        set(&mut sky.lux, &self.sky_lux);
-        set(&mut sky.sun_altitude, &self.sun_altitude);
-        set(&mut sky.sun_azimuth, &self.sun_azimuth);
-        set(&mut sky.sun_lux, &self.sun_lux);
-        set(&mut sky.location, &self.location);
-        set(&mut sky.time, &self.time);
+    pub fn add_to(&self, edit: &mut Edit) -> Result<()> {
+        edit.set("sky.type", self.sky)?;
+        edit.set("sky.lux", self.sky_lux)?;
+        edit.set("sky.sun_altitude", self.sun_altitude)?;
+        edit.set("sky.sun_azimuth", self.sun_azimuth)?;
+        edit.set("sky.sun_lux", self.sun_lux)?;
+        edit.set("sky.location", self.location)?;
+        edit.set("sky.time", self.time.as_ref())?;
+        self.weather.add_to(edit)
     }
 }
 
 impl AnnualFlags {
-    pub fn apply(&self, study: &mut Study) {
-        let annual = &mut study.annual;
-        let exports = |name: &str| self.export.iter().any(|own| own == name).then_some(true);
-        set(&mut annual.hours, &self.hours);
-        set(&mut annual.weekdays_only, &self.weekdays.then_some(true));
-        set(&mut annual.schedule, &self.schedule);
-        set(&mut annual.threshold_lux, &self.threshold);
-        set(&mut annual.useful_lux, &self.useful);
-        set(&mut annual.blinds, &self.blinds);
-        set(&mut annual.export_hourly, &exports("hourly"));
-        set(&mut annual.export_coefficients, &exports("coefficients"));
+    pub fn add_to(&self, edit: &mut Edit) -> Result<()> {
+        edit.set("annual.hours", self.hours)?;
+        edit.set("annual.weekdays_only", self.weekdays.then_some(true))?;
+        edit.set("annual.schedule", self.schedule.as_ref())?;
+        edit.set("annual.threshold_lux", self.threshold)?;
+        edit.set("annual.useful_lux", self.useful)?;
+        edit.set("annual.blinds", self.blinds)?;
+        self.export.iter().try_for_each(|name| edit.set(&format!("annual.export_{name}"), Some(true)))
     }
 }
 
-/// Flags that place a camera make the only view. The others change each of the study's views.
-pub fn apply_view(flags: &ViewSpec, study: &mut Study) {
-    let places = flags.name.is_some()
-        || flags.projection.is_some()
-        || flags.room.is_some()
-        || flags.eye.or(flags.target).is_some()
-        || flags.azimuth.or(flags.zenith).is_some();
-    if places || study.views.is_empty() {
-        study.views = vec![flags.clone()];
+impl ViewFlags {
+    /// Flags that place a camera make the only view. The others change each of the study's views.
+    pub fn add_to(&self, edit: &mut Edit, views: &[ViewSpec]) -> Result<()> {
+        #[derive(Serialize)]
+        struct Changed<'a> {
+            #[serde(flatten)]
+            view: &'a ViewSpec,
+            /// Its keys come later, and so replace the view's.
+            #[serde(flatten)]
+            flags: &'a ViewFlags,
+        }
+        let places = self.name.is_some()
+            || self.projection.is_some()
+            || self.room.is_some()
+            || self.eye.or(self.target).is_some()
+            || self.azimuth.or(self.zenith).is_some();
+        let views = if places || views.is_empty() { &[ViewSpec::default()] } else { views };
+        edit.set("views", Some(views.iter().map(|view| Changed { view, flags: self }).collect::<Vec<_>>()))
     }
-    for view in &mut study.views {
-        set(&mut view.up, &flags.up);
-        set(&mut view.fov, &flags.fov);
-        set(&mut view.span, &flags.span);
-        set(&mut view.near, &flags.near);
-        set(&mut view.far, &flags.far);
-        set(&mut view.size, &flags.size);
-        set(&mut view.shading, &flags.shading);
-        set(&mut view.highlight, &flags.highlight);
-        set(&mut view.edges, &flags.edges);
-        set(&mut view.exposure, &flags.exposure);
-        set(&mut view.formats, &flags.formats);
+}
+
+impl BatchFlags {
+    pub fn spec(&self) -> Result<BatchSpec> {
+        let mut edit = self.common.edit()?;
+        self.sky.add_to(&mut edit)?;
+        self.annual.add_to(&mut edit)?;
+        Ok(BatchSpec {
+            inputs: self.common.inputs.clone(),
+            edit,
+            sweeps: self.sweep.clone(),
+            outputs: Outputs::named(&self.only.only)?,
+            folder: self.common.out.clone().unwrap_or(BatchSpec::default().folder),
+            shard: self.shard,
+            memory_gb: self.memory,
+        })
     }
 }

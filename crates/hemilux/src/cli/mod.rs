@@ -1,6 +1,7 @@
 //! The command line. Python's `hemilux` command is this one too.
 
 mod flags;
+mod parsers;
 mod text;
 
 use std::ffi::OsString;
@@ -13,9 +14,12 @@ use std::time::Duration;
 use clap::{CommandFactory, Parser};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::batch::{Batch, Job, find_inputs};
-use crate::files::slug;
-use crate::{Building, Error, Files, Outputs, Progress, Result, Study};
+use crate::batch::{Batch, BatchSpec};
+use crate::building::Building;
+use crate::error::{Error, Result};
+use crate::output::{Files, Outputs, Written, slug};
+use crate::progress::Progress;
+use crate::study::{Edit, Study};
 use flags::{BatchFlags, Cli, Command, Common};
 
 /// Runs a command line, whose first word is the program's name, and returns the exit code.
@@ -44,32 +48,14 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
-/// The batch that the words after `hemilux batch` describe, its tasks that are still to run, and its memory bound.
-pub fn plan_batch(words: impl IntoIterator<Item = OsString>) -> Result<(Batch, Vec<usize>, u64)> {
+/// What the words after `hemilux batch` ask for.
+pub fn parse_batch(words: impl IntoIterator<Item = OsString>) -> Result<BatchSpec> {
     match Cli::try_parse_from(["hemilux".into(), "batch".into()].into_iter().chain(words)).map(|cli| cli.command) {
-        Ok(Command::Batch(flags)) => plan(&flags),
+        Ok(Command::Batch(flags)) => flags.spec(),
         other => Err(Error::Job(
             other.err().map_or(String::new(), |error| error.to_string().trim_start_matches("error: ").to_owned()),
         )),
     }
-}
-
-fn plan(flags: &BatchFlags) -> Result<(Batch, Vec<usize>, u64)> {
-    let folder = flags.common.out.clone().unwrap_or("hemilux-out".into());
-    Files::check_writable(&folder)?;
-    let adjust = |study: &mut Study| {
-        flags.common.apply(study);
-        flags.sky.apply(study);
-        flags.annual.apply(study);
-        Ok(())
-    };
-    let batch = Batch::new(
-        &folder,
-        Job::all(&find_inputs(&flags.common.inputs)?, &flags.sweep, adjust)?,
-        Outputs::named(&flags.only.only)?,
-    );
-    let pending = batch.pending(flags.shard);
-    Ok((batch, pending, (flags.memory * f64::from(1 << 30)) as u64))
 }
 
 fn json(value: &impl serde::Serialize) -> String {
@@ -78,42 +64,49 @@ fn json(value: &impl serde::Serialize) -> String {
 
 /// What to print, and the exit code.
 fn run(cli: &Cli) -> Result<(String, u8)> {
-    let results = |(files, folder): (Files, PathBuf)| match &files.summary {
-        Some(summary) if cli.json => json(summary),
-        None if cli.json => json(&serde_json::json!({ "files": files.names() })),
-        summary => summary.iter().map(text::summary).chain([text::written(&files, &folder)]).collect(),
+    // With --json, what is printed is only JSON, so notes go the way of errors.
+    let footer = |run: &Run| {
+        if cli.json {
+            eprint!("{}", text::notes(&run.written.notes()));
+            return String::new();
+        }
+        format!(
+            "wrote {} to {}\n{}",
+            run.files.names().join(", "),
+            run.folder.display(),
+            text::notes(&run.written.notes())
+        )
+    };
+    let results = |run: Run| {
+        let shown = match &run.files.summary {
+            Some(summary) if cli.json => json(summary),
+            None if cli.json => json(&serde_json::json!({ "files": run.files.names() })),
+            summary => summary.iter().map(text::summary).collect(),
+        };
+        shown + &footer(&run)
     };
     let output = match &cli.command {
         Command::Solve { common, sky, only } => results(one(
             common,
-            |study| sky.apply(study),
+            |edit, _| sky.add_to(edit),
             |building| building.solve_to_files(Outputs::named(&only.only)?),
         )?),
         Command::Annual { common, weather, annual, only } => {
-            let adjust = |study: &mut Study| {
-                weather.apply(study);
-                annual.apply(study);
-            };
-            results(one(common, adjust, |building| building.annual()?.files(Outputs::named(&only.only)?))?)
+            let more = |edit: &mut Edit, _: &Study| weather.add_year_to(edit).and_then(|()| annual.add_to(edit));
+            results(one(common, more, |building| building.annual()?.files(Outputs::named(&only.only)?))?)
         }
         Command::Render { common, sky, view } => {
-            let adjust = |study: &mut Study| {
-                sky.apply(study);
-                flags::apply_view(view, study);
-            };
-            results(one(common, adjust, |building| building.render())?)
+            let more = |edit: &mut Edit, study: &Study| sky.add_to(edit).and_then(|()| view.add_to(edit, &study.views));
+            results(one(common, more, Building::render)?)
         }
         Command::Check { common } => {
             let mut report = String::new();
-            let (files, folder) = one(
-                common,
-                |_| {},
-                |building| {
-                    report = if cli.json { json(&building.check()) } else { text::check(building) };
-                    building.check_files()
-                },
-            )?;
-            if cli.json { report } else { report + &text::written(&files, &folder) }
+            let work = |building: &Building| {
+                report = if cli.json { json(&building.check()) } else { text::check(&building.check()) };
+                building.check_files()
+            };
+            let run = one(common, |_, _| Ok(()), work)?;
+            report + &footer(&run)
         }
         Command::Batch(flags) => return batch(flags, cli.json),
         Command::Schema { markdown } => {
@@ -146,15 +139,22 @@ fn captured(write: impl FnOnce(&mut Vec<u8>)) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// Loads one study, does some work on it, and writes the files that come of that.
+struct Run {
+    files: Files,
+    folder: PathBuf,
+    written: Written,
+}
+
+/// Loads one study with the common flags and `more`, does some work on it, and writes the files that come of that.
 fn one(
     common: &Common,
-    adjust: impl FnOnce(&mut Study),
-    work: impl FnOnce(&Arc<Building>) -> Result<Files>,
-) -> Result<(Files, PathBuf)> {
-    let mut study = Study::of_inputs(&common.inputs)?;
-    common.apply(&mut study);
-    adjust(&mut study);
+    more: impl FnOnce(&mut Edit, &Study) -> Result<()>,
+    work: impl FnOnce(&Building) -> Result<Files>,
+) -> Result<Run> {
+    let study = Study::of_inputs(&common.inputs)?;
+    let mut edit = common.edit()?;
+    more(&mut edit, &study)?;
+    let study = study.edited(&edit)?;
     let folder = common.out.clone().unwrap_or_else(|| {
         Path::new("hemilux-out").join(slug(&common.inputs[0].file_stem().unwrap_or_default().to_string_lossy()))
     });
@@ -183,7 +183,7 @@ fn one(
         files
     })?;
     let files = files.with_input(&common.inputs[0]);
-    files.write(&folder).map(|()| (files, folder))
+    Ok(Run { written: files.write_noting(&folder)?, files, folder })
 }
 
 fn bar(steps: usize, template: &str) -> ProgressBar {
@@ -192,14 +192,15 @@ fn bar(steps: usize, template: &str) -> ProgressBar {
 }
 
 fn batch(flags: &BatchFlags, as_json: bool) -> Result<(String, u8)> {
-    let (batch, pending, memory_bytes) = plan(flags)?;
-    let jobs = pending.iter().map(|&task| batch.tasks[task].jobs.len()).sum();
+    let batch = Batch::plan(&flags.spec()?)?;
+    let jobs = batch.pending.iter().map(|&task| batch.tasks[task].jobs.len()).sum();
     let bar = bar(jobs, "{pos} of {len} jobs {wide_bar} {eta} left");
     bar.tick();
-    batch.run(&pending, memory_bytes, &Progress::default(), |task| bar.inc(task.jobs.len() as u64))?;
+    batch.run(&Progress::default(), |task| bar.inc(task.jobs.len() as u64))?;
     bar.finish_and_clear();
     let tally = batch.write_tables()?;
     tally.failed.iter().for_each(|(job, error)| eprintln!("error in {job}: {error}"));
+    eprint!("{}", text::notes(&tally.notes));
     let finished = tally.finished;
     let failed = tally.failed.len();
     let waiting = tally.waiting;

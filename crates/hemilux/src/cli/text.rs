@@ -1,12 +1,8 @@
 //! What the commands print.
 
-use std::path::Path;
-
 use display::short;
-use serde_json::Value;
 
-use crate::building::some_of;
-use crate::{Building, Files, ModelFacts, RoomFigures, Summary};
+use crate::summary::{Check, MaterialFacts, ModelFacts, RoomFacts, RoomFigures, Summary};
 
 /// Columns side by side. The first `text_columns` are set flush left, and the rest flush right.
 fn table(rows: &[Vec<String>], text_columns: usize) -> String {
@@ -100,50 +96,35 @@ pub fn summary(summary: &Summary) -> String {
     format!("{text}\n{}{error}{seconds:.2} s on {device}\n", warnings(&summary.warnings))
 }
 
-pub fn written(files: &Files, folder: &Path) -> String {
-    let mut text = format!("wrote {} to {}\n", files.names().join(", "), folder.display());
-    // Results that an earlier run left are the user's to keep, but must not pass for this run's.
-    let is_left_over = |name: &String| {
-        ["sensors.", "mesh.", "plan", "view", "hours-", "report."].iter().any(|start| name.starts_with(start))
-            && !files.names().contains(&name.as_str())
-    };
-    let mut left: Vec<String> = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.file_name().to_string_lossy().into_owned())
-        .filter(is_left_over)
-        .collect();
-    left.sort();
-    if files.summary.is_some() && !left.is_empty() {
-        text += &format!("note: from an earlier run, the folder also holds {}\n", some_of(left));
-    }
-    text
+pub fn notes(notes: &[String]) -> String {
+    notes.iter().map(|note| format!("note: {}\n", note.replace(char::is_control, " "))).collect()
 }
 
-pub fn check(building: &Building) -> String {
-    let facts = building.facts();
-    let all = building.check();
-    let section = |list: &str, keys: &[&str], text_columns: usize| {
-        let cell = |value: &Value| {
-            value
-                .as_str()
-                .map(str::to_owned)
-                .or(value.as_u64().map(|count| count.to_string()))
-                .or(value.as_f64().map(short))
-                .unwrap_or("open".to_owned())
-        };
-        let rows =
-            all[list].as_array().into_iter().flatten().map(|row| keys.iter().map(|key| cell(&row[key])).collect());
-        let header =
-            keys.iter().map(|&key| if key == "name" { list.to_owned() } else { key.replace('_', " ") }).collect();
-        Some(std::iter::once(header).chain(rows).collect::<Vec<_>>())
-            .filter(|rows| rows.len() > 1)
-            .map_or(String::new(), |rows| table(&rows, text_columns))
+pub fn check(check: &Check) -> String {
+    let section = |header: &[&str], rows: Vec<Vec<String>>, text_columns: usize| {
+        let header = header.iter().map(|&title| title.to_owned()).collect();
+        if rows.is_empty() { String::new() } else { table(&[vec![header], rows].concat(), text_columns) }
     };
-    let repairs: String = facts.repairs.iter().map(|repair| format!("repair: {repair}\n")).collect();
-    let tables = section("rooms", &["name", "storey", "area_m2", "height_m", "windows_m2", "sensors"], 1)
-        + &section("materials", &["name", "value", "origin", "area_m2"], 3);
-    format!("{}{tables}\n{repairs}{}", model(&facts), warnings(&building.warnings()))
+    let room = |room: &RoomFacts| {
+        let height = room.height_m.map_or("open".to_owned(), short);
+        vec![
+            room.name.clone(),
+            room.storey.to_string(),
+            short(room.area_m2),
+            height,
+            short(room.windows_m2),
+            room.sensors.to_string(),
+        ]
+    };
+    let material =
+        |own: &MaterialFacts| vec![own.name.clone(), own.value.clone(), own.origin.clone(), short(own.area_m2)];
+    let rooms = section(
+        &["rooms", "storey", "area m2", "height m", "windows m2", "sensors"],
+        check.rooms.iter().map(room).collect(),
+        1,
+    );
+    let materials =
+        section(&["materials", "value", "origin", "area m2"], check.materials.iter().map(material).collect(), 3);
+    let repairs: String = check.model.repairs.iter().map(|repair| format!("repair: {repair}\n")).collect();
+    format!("{}{rooms}{materials}\n{repairs}{}", model(&check.model), warnings(&check.warnings))
 }

@@ -4,22 +4,20 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use clap::ValueEnum;
+use metrics::Standard;
 use scene::Rgb;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
-use super::MaterialSpec;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Up {
     Y,
     Z,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Quality {
     /// Within 6 % rms
@@ -31,6 +29,12 @@ pub enum Quality {
     Final,
 }
 
+impl From<Quality> for transport::Quality {
+    fn from(quality: Quality) -> Self {
+        [Self::Draft, Self::Standard, Self::Final][quality as usize]
+    }
+}
+
 impl Quality {
     /// The rms error that it promises.
     pub fn promise_pct(self) -> f64 {
@@ -38,7 +42,7 @@ impl Quality {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Device {
     /// The one that is known to be quickest: at present the processor
@@ -50,19 +54,18 @@ pub enum Device {
     Gpu,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Standard {
-    /// Daylight provision and exposure to sunlight
-    En17037,
-    /// sDA with working blinds, and ASE
-    Lm83,
-    /// LEED v4.1, option 1
-    Leed,
-    /// Mean daylight factor and uniformity
-    Breeam,
-    /// The vertical sky component of each window
-    Vsc,
+/// The schema of a [`Standard`].
+pub(crate) struct StandardName;
+
+impl JsonSchema for StandardName {
+    fn schema_name() -> Cow<'static, str> {
+        "Standard".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let choice = |standard: &Standard| json_schema!({ "description": standard.rules().about, "type": "string", "const": standard });
+        json_schema!({ "oneOf": Standard::ALL.iter().map(choice).collect::<Vec<_>>() })
+    }
 }
 
 /// Metres per unit of the model.
@@ -172,45 +175,18 @@ pub enum Colour {
 }
 
 impl Colour {
-    pub(crate) fn channels(self) -> [f64; 3] {
+    pub(crate) fn numbers(&self) -> &[f64] {
         match self {
-            Self::Grey(value) => [value; 3],
+            Self::Grey(value) => std::slice::from_ref(value),
             Self::Rgb(channels) => channels,
         }
     }
 
+    pub(crate) fn channels(self) -> [f64; 3] {
+        std::array::from_fn(|channel| self.numbers()[channel % self.numbers().len()])
+    }
+
     pub(crate) fn rgb(self) -> Rgb {
         Rgb(self.channels().map(|channel| channel as f32))
-    }
-}
-
-/// The short form of the command line: `0.5`, `0.6,0.3,0.2`, `glass:0.65`, `mirror:0.9`, `diffuse:0.4` or `emit:3000`.
-impl FromStr for MaterialSpec {
-    type Err = String;
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (kind, values) = text.split_once(':').unwrap_or(if text == "glass" { (text, "0.65") } else { ("", text) });
-        let wrong = || {
-            format!(
-                "{text:?} is not a reflectance such as 0.5 or 0.6,0.3,0.2, nor glass:0.65, mirror:0.9, diffuse:0.4 or emit:3000"
-            )
-        };
-        let colour = match values
-            .split(',')
-            .map(|value| value.trim().parse())
-            .collect::<Result<Vec<f64>, _>>()
-            .map_err(|_| wrong())?[..]
-        {
-            [value] => Colour::Grey(value),
-            [r, g, b] => Colour::Rgb([r, g, b]),
-            _ => return Err(wrong()),
-        };
-        Ok(match (kind, colour) {
-            ("", _) => Self { reflectance: Some(colour), ..Self::default() },
-            ("glass", _) => Self { transmittance: Some(colour), ..Self::default() },
-            ("emit", _) => Self { emission: Some(colour), ..Self::default() },
-            ("mirror", Colour::Grey(share)) => Self { mirror: Some(share), ..Self::default() },
-            ("diffuse", Colour::Grey(share)) => Self { diffuse_transmittance: Some(share), ..Self::default() },
-            _ => return Err(wrong()),
-        })
     }
 }

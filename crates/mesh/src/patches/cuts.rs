@@ -4,8 +4,9 @@ use rayon::prelude::*;
 use visibility::Bvh;
 
 use super::roots::Root;
-use super::{BRANCH, Node, Parent, Patch, Tree};
-use crate::{Convex, Model, Plane};
+use super::tree::{BRANCH, NO_PATCH, Node, Parent, Patch, Tree};
+use crate::convex::{Convex, Plane};
+use crate::model::Model;
 
 /// A surface that comes this near a face shades it as if it touched.
 const NEARLY_TOUCHING_M: f64 = 0.03;
@@ -86,7 +87,7 @@ impl<'a> Cutters<'a> {
             face.component != own_component
         };
         let mut cuts = Vec::new();
-        if root.top != super::NO_PATCH {
+        if root.top != NO_PATCH {
             self.bvh.near(&region.bounds(), |item| {
                 let whole = matters(self.facets[item]).then(|| model.outline(self.facets[item]));
                 let cut = whole.map(|whole| Cut { outline: whole.below(fences), plane: whole.plane() });

@@ -4,14 +4,9 @@ use nalgebra::{Matrix3, Vector3};
 use rayon::prelude::*;
 
 use super::roots::Root;
-use super::{Node, Patches};
-use crate::Plane;
+use super::tree::{BRANCH, NO_PATCH, Node, Patch};
+use crate::convex::Plane;
 
-/// Marks a link to a node of the tree.
-pub const BRANCH: u32 = 1 << 31;
-/// What glass and mirrors have for a patch, and so does the rim by which the tracer grows a face. At a corner, that
-/// rim stands out of the next face, and would show the room a wall's sunlit side.
-pub const NO_PATCH: u32 = BRANCH - 1;
 /// The link of a point beside its root's grid.
 const BESIDE: u32 = u32::MAX;
 /// A grid stops this short of its root's border, and more for each metre from the origin: a few roundings of a hit.
@@ -39,10 +34,14 @@ pub(super) struct Grids {
 }
 
 impl Grids {
-    pub fn new(patches: &Patches) -> Self {
+    pub fn lookup<'a>(&'a self, root_of_side: &'a [u32]) -> Lookup<'a> {
+        Lookup { root_of_side, grids: &self.grids, cells: &self.cells, nodes: &self.nodes }
+    }
+
+    pub fn new(roots: &[Root], tree: &[Node], patches: &[Patch]) -> Self {
         // How many patches each root has, and how finely it is halved.
-        let mut needs = vec![(0, [0_u8; 2]); patches.roots.len()];
-        for patch in &patches.patches {
+        let mut needs = vec![(0, [0_u8; 2]); roots.len()];
+        for patch in patches {
             let (count, finest) = &mut needs[patch.root as usize];
             *count += 1;
             *finest = [0, 1].map(|axis| finest[axis].max(patch.halvings[axis]));
@@ -59,14 +58,13 @@ impl Grids {
             let cells = vec![0; counts[0] * counts[1]];
             let axes = root.axes.cast();
             let margin_m = 2e-4 + 2.0 * inset_m(root).abs() as f32;
-            let mut painter =
-                Painter { root, nodes: &patches.nodes, counts, axes, margin_m, cells, pruned: Vec::new() };
+            let mut painter = Painter { root, nodes: tree, counts, axes, margin_m, cells, pruned: Vec::new() };
             painter.paint(root.top, [0, 0], counts);
             (counts, painter.cells, painter.pruned)
         };
-        let painted: Vec<_> = patches.roots.par_iter().zip(needs).map(paint_root).collect();
+        let painted: Vec<_> = roots.par_iter().zip(needs).map(paint_root).collect();
         let mut all = Self::default();
-        for (root, (counts, cells, nodes)) in patches.roots.iter().zip(painted) {
+        for (root, (counts, cells, nodes)) in roots.iter().zip(painted) {
             let coordinate = |axis: usize| {
                 let inset = (inset_m(root) / root.size[axis]).min(0.01);
                 let Plane { normal, offset } = root.plane_across(axis, inset);
@@ -183,17 +181,6 @@ pub struct Lookup<'a> {
     nodes: &'a [Node],
 }
 
-impl Patches {
-    pub fn lookup(&self) -> Lookup<'_> {
-        Lookup {
-            root_of_side: &self.root_of_side,
-            grids: &self.lookup.grids,
-            cells: &self.lookup.cells,
-            nodes: &self.lookup.nodes,
-        }
-    }
-}
-
 #[inline(always)]
 fn affine([a, b, c, d]: [f32; 4], [x, y, z]: [f32; 3]) -> f32 {
     a * x + b * y + (c * z + d)
@@ -242,6 +229,7 @@ impl Lookup<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Patches;
     use scene::{Material, Scene};
 
     #[test]

@@ -1,9 +1,9 @@
 //! Halves patches until none carries more than its share of the light that matters.
 
-use rayon::prelude::*;
+use std::ops::Range;
 
 use super::roots::Root;
-use super::{BRANCH, Node, Patch, Patches, Tree, lookup};
+use super::tree::{BRANCH, Node, Patch, Tree};
 
 /// Light changes across the whole width of a slat or a reveal, however narrow. So patches are shaped as if every
 /// root measured at least this much each way...
@@ -18,37 +18,20 @@ const MOST_HALVINGS: u8 = 20;
 const LEAST_SAMPLES: usize = 6;
 
 /// A point on a patch, and how much of the light that matters leaves from there.
-pub trait Sample: Copy + Send {
+pub trait WeightedPoint: Copy + Send {
     fn point(&self) -> [f32; 3];
     fn share(&self) -> f32;
 }
 
-impl Patches {
-    /// Halves patches until the samples of each have shares that sum to 1 or less.
-    ///
-    /// `samples[patch]` is sorted so that each new patch's samples lie together. The result gives, for each patch
-    /// after the change, the patch it came from and its range in that one's samples. A half that has none is a
-    /// patch all the same: left with its sibling, it could never be parted from it by a later round.
-    pub fn refine<T: Sample>(&mut self, samples: &mut [&mut [T]]) -> Vec<(usize, std::ops::Range<usize>)> {
-        let divide = |(patch, samples): (&Patch, &mut &mut [T])| {
-            let tree = Tree { top: 0, nodes: Vec::new(), patches: Vec::new() };
-            let mut halver = Halver { root: &self.roots[patch.root as usize], tree, ranges: Vec::new() };
-            let share = samples.iter().map(T::share).sum();
-            (share > halver.most_share()).then(|| {
-                halver.tree.top = halver.halve(*patch, samples, 0, share);
-                (halver.tree, halver.ranges)
-            })
-        };
-        let trees: Vec<_> = self.patches.par_iter().zip(samples.par_iter_mut()).with_max_len(8).map(divide).collect();
-        let mut origins: Vec<_> = samples.iter().map(|samples| 0..samples.len()).enumerate().collect();
-        for (patch, (tree, ranges)) in trees.into_iter().enumerate().filter_map(|(patch, tree)| Some((patch, tree?))) {
-            origins[patch].1 = ranges[0].clone();
-            origins.extend(ranges.into_iter().skip(1).map(|range| (patch, range)));
-            self.graft(patch, tree);
-        }
-        self.lookup = lookup::Grids::new(self);
-        origins
-    }
+/// The tree that halves a patch as its samples ask, and each new patch's range in them. `None` if it stays whole.
+pub fn divide<T: WeightedPoint>(root: &Root, patch: Patch, samples: &mut [T]) -> Option<(Tree, Vec<Range<usize>>)> {
+    let tree = Tree { top: 0, nodes: Vec::new(), patches: Vec::new() };
+    let mut halver = Halver { root, tree, ranges: Vec::new() };
+    let share = samples.iter().map(T::share).sum();
+    (share > halver.most_share()).then(|| {
+        halver.tree.top = halver.halve(patch, samples, 0, share);
+        (halver.tree, halver.ranges)
+    })
 }
 
 struct Halver<'a> {
@@ -59,7 +42,7 @@ struct Halver<'a> {
 
 impl Halver<'_> {
     /// Returns the link to what `patch` became. `first` is where `samples` begins among the original patch's.
-    fn halve<T: Sample>(&mut self, mut patch: Patch, samples: &mut [T], first: usize, share: f32) -> u32 {
+    fn halve<T: WeightedPoint>(&mut self, mut patch: Patch, samples: &mut [T], first: usize, share: f32) -> u32 {
         if let Some(axis) =
             self.longest_axis(&patch).filter(|_| share > self.most_share() && samples.len() >= LEAST_SAMPLES)
         {
@@ -107,9 +90,10 @@ impl Halver<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Patches;
     use scene::{Material, Scene};
 
-    impl Sample for [f32; 3] {
+    impl WeightedPoint for [f32; 3] {
         fn point(&self) -> [f32; 3] {
             *self
         }

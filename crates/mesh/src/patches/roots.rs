@@ -3,11 +3,13 @@
 use nalgebra::{Matrix3, Vector3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use scene::{Finish, Point, Vector, tangents};
+use scene::{Point, Vector, tangents};
 use visibility::Bounds;
 
-use super::NO_PATCH;
-use crate::{Groups, Model, Plane};
+use super::tree::NO_PATCH;
+use crate::convex::Plane;
+use crate::groups::Groups;
+use crate::model::Model;
 
 /// Small faces that face the same way within a cube of this size start as one patch.
 const CLUSTER_M: f32 = 2.0;
@@ -89,7 +91,7 @@ fn keys(model: &Model, number: usize) -> [Key; 2] {
     let [a, _, c, _] = facet.points(&model.vertices);
     [false, true].map(|is_back| {
         let material = facet.materials[usize::from(is_back)];
-        if matches!(model.materials[material as usize].finish, Finish::Glass(_) | Finish::Mirror(_)) {
+        if model.materials[material as usize].bsdf.diffuse.is_none() {
             Key::Specular
         } else if face.is_large() {
             Key::Face { face: facet.face, flipped: (normal.dot(&face.normal) < 0.0) != is_back, material }

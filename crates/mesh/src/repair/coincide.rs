@@ -7,8 +7,9 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::{Draft, Selection};
-use crate::{COINCIDENT_M, Convex, Facet};
+use super::draft::{Draft, Selection};
+use crate::convex::{COINCIDENT_M, Convex};
+use crate::model::Facet;
 
 /// Overlaps narrower than this are neighbours that share an edge.
 const LEAST_OVERLAP_M: f64 = 2e-5;

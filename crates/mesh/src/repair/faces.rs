@@ -7,9 +7,10 @@ use scene::Vector;
 use smallvec::SmallVec;
 use visibility::Bounds;
 
-use super::Draft;
-use crate::groups::compact;
-use crate::{COINCIDENT_M, Component, Face, Groups, Plane};
+use super::draft::Draft;
+use crate::convex::{COINCIDENT_M, Plane};
+use crate::groups::{Groups, compact};
+use crate::model::{Component, Face, Facet};
 
 /// The sine of half a degree: flatter than any curve is drawn, and above what rounding does to a flat face.
 const FLAT_SINE: f32 = 0.0087;
@@ -53,7 +54,7 @@ fn summed_area(draft: &Draft, facets: &[u32]) -> Vector {
 }
 
 fn face_labels(draft: &Draft) -> (Vec<u32>, Groups) {
-    let shape = |facet: &crate::Facet| {
+    let shape = |facet: &Facet| {
         let [a, b, c, _] = facet.points(&draft.vertices);
         let area = facet.area_vector(&draft.vertices);
         let longest = (b - a).norm_squared().max((c - b).norm_squared()).max((a - c).norm_squared()).sqrt();

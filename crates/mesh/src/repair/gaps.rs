@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use visibility::Bounds;
 
-use super::Draft;
+use super::draft::Draft;
 use super::triangulate::has_area;
 
 /// Gaps narrower than this are slips of the modeller or the exporter. A whole millimetre may be meant.

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use scene::Vector;
 use visibility::Bounds;
 
-use super::{Draft, Selection};
-use crate::{COINCIDENT_M, Convex, Plane};
+use super::draft::{Draft, Selection};
+use crate::convex::{COINCIDENT_M, Convex, Plane};
 
 /// Loose sheets this close are the two faces of one glazing unit.
 const THICKEST_UNIT_M: f64 = 0.05;

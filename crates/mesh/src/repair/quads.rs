@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::Draft;
-use crate::Facet;
+use super::draft::Draft;
+use crate::model::Facet;
 
 /// How far a quad's corner may leave its plane: within the growth that seals a building's envelope...
 const WARP_OF_LARGE_M: f64 = 3e-6;

@@ -4,8 +4,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use scene::{Point, Scene, Vector, tangents};
 
-use super::Draft;
-use crate::Facet;
+use super::draft::Draft;
+use crate::groups::Groups;
+use crate::model::Facet;
 
 /// Vertices that round to the same multiple of this are one. Wider gaps are closed later, by moving them.
 const WELD_M: f64 = 5e-5;
@@ -59,7 +60,7 @@ fn weld(vertices: &[Point]) -> Vec<u32> {
         (cell(vertex).iter().fold(0, |sum: u64, &c| sum.wrapping_mul(31).wrapping_add(c as u64)) % 1009) % WELD_PARTS
     };
     let labels: Vec<u32> = (0..vertices.len() as u32).into_par_iter().map(|vertex| part(vertex) as u32).collect();
-    let parts = crate::Groups::by_label(WELD_PARTS as usize, labels.iter().copied());
+    let parts = Groups::by_label(WELD_PARTS as usize, labels.iter().copied());
     let repeats = (0..parts.count()).into_par_iter().flat_map_iter(|part| {
         let mut firsts = FxHashMap::with_capacity_and_hasher(parts.of(part).len(), Default::default());
         let pairs = parts.of(part).iter().map(move |&vertex| (vertex, *firsts.entry(cell(vertex)).or_insert(vertex)));

@@ -6,9 +6,9 @@ use scene::{Point, Vector};
 use spade::{ConstrainedDelaunayTriangulation, HasPosition, Triangulation};
 use visibility::{Bounds, Bvh};
 
-use super::edge;
-use crate::convex::nearest_on_segment;
-use crate::{Model, Plane};
+use super::triangles::edge;
+use crate::convex::{Plane, nearest_on_segment};
+use crate::model::Model;
 
 /// A surface that ends this near the face touches it.
 const TOUCHING_M: f64 = 3e-4;

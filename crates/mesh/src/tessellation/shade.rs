@@ -6,14 +6,14 @@ use rayon::prelude::*;
 use scene::Scene;
 use visibility::Ray;
 
-use super::{HIDDEN, Tessellation, Vertex, edge};
-use crate::Model;
+use super::triangles::{HIDDEN, Tessellation, Triangle, Vertex, edge};
 use crate::groups::compact;
+use crate::model::Model;
 
 /// The cosines of the sharpest bends that are smooth: for faces marked flat, for files without smoothing groups,
 /// and within a smoothing group.
 const SMOOTH_COSINES: [f32; 3] = [0.9986, 0.82, 0.45];
-/// A probe stands this far in from a vertex on the edge of its island...
+/// A receiver stands this far in from a vertex on the edge of its island...
 const INSET_M: f32 = 0.025;
 /// ...and this far off the surface.
 const LIFT_M: f32 = 0.0004;
@@ -38,7 +38,7 @@ impl Tessellation {
         let mut islands = islands.into_labeling();
         self.island_count = compact(&mut islands);
         let unset =
-            Vertex { position: 0, normal: Vector3::zeros(), probe: Point3::origin(), material: 0, island: u32::MAX };
+            Vertex { position: 0, normal: Vector3::zeros(), receiver: Point3::origin(), material: 0, island: u32::MAX };
         self.vertices = vec![unset; compact(&mut corners)];
 
         // The sum of the angles at each vertex, and the step toward the middle of its widest triangle.
@@ -77,9 +77,9 @@ impl Tessellation {
             let position = self.positions[vertex.position as usize];
             let inset = if angle < 5.5 { inward.cap_magnitude(INSET_M) } else { Vector3::zeros() };
             let inset = if inset.dot(&vertex.normal).abs() > 1e-5 { inset / 4.0 } else { inset };
-            // On a curve, the inset leads below the neighbouring facet's plane, and so would a point between two probes.
+            // On a curve, the inset leads below the neighbouring facet's plane, and so would a point between two receivers.
             let lift_m = LIFT_M + 4e-6 * position.coords.amax() + 2.0 * inset.dot(&vertex.normal).abs();
-            vertex.probe = position + inset + vertex.normal * lift_m;
+            vertex.receiver = position + inset + vertex.normal * lift_m;
         });
         self.vertices
             .iter_mut()
@@ -117,7 +117,7 @@ impl Tessellation {
             is_smooth.then(|| {
                 // A short ray over the edge finds any wall that stands on it.
                 let [from, to] = ends.map(|end| self.positions[end as usize]);
-                let beside = |k: usize, triangle: &super::Triangle| {
+                let beside = |k: usize, triangle: &Triangle| {
                     let apex = self.positions[triangle.corners[usize::from(pair[k].1 + 2) % 3] as usize] - from;
                     let along = (to - from).normalize();
                     let outward = (apex - along * along.dot(&apex)).try_normalize(0.0).unwrap_or_default();

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{HIDDEN, Tessellation, Triangle, Vertex, edge};
+use super::triangles::{HIDDEN, Tessellation, Triangle, Vertex, edge};
 
 impl Tessellation {
     /// The wanted pairs of vertices that an edge joins, each once, with the lower number first.
@@ -31,7 +31,7 @@ impl Tessellation {
         let [a, b] = ends.map(|end| self.vertices[end as usize]);
         Vertex {
             normal: (a.normal + b.normal).try_normalize(0.0).unwrap_or(a.normal),
-            probe: nalgebra::center(&a.probe, &b.probe),
+            receiver: nalgebra::center(&a.receiver, &b.receiver),
             ..a
         }
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use scene::Point;
 use visibility::{Bounds, Bvh};
 
-use super::{HIDDEN, Tessellation, Triangle, edge};
+use super::triangles::{HIDDEN, Tessellation, Triangle, edge};
 use crate::convex::nearest_on_segment;
 
 /// Corners this near each other, or an edge, are on it.

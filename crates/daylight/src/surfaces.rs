@@ -1,0 +1,129 @@
+//! The light on every surface, for meshes and pictures.
+
+use formfactor::{Shadows, Viewpoint};
+use nalgebra::{Point3, Vector3};
+use scene::{Lighting, Receiver, Rgb, Vector};
+use sky::Daylight;
+use transport::{Context, ErrorTarget, Quality, Response, Result, Sources, Transport, Tuning};
+
+/// The coarse mesh of a few furnished rooms.
+const PLAIN_VERTICES: f32 = 50_000.0;
+
+/// One sky and the lamps, at any point.
+pub struct SurfaceLight<'a> {
+    context: Context<'a>,
+    daylight: Daylight,
+    sources: Sources,
+    /// The factor on the sky's pattern that gives its luminance.
+    sky_scale: f64,
+    quality: Quality,
+    transport: Option<Transport>,
+}
+
+fn viewpoints(receivers: &[Receiver]) -> Vec<Viewpoint> {
+    receivers
+        .iter()
+        .map(|receiver| Viewpoint { position: receiver.position.coords, normal: receiver.normal, weight: 1.0 })
+        .collect()
+}
+
+impl<'a> SurfaceLight<'a> {
+    pub fn new(context: Context<'a>, daylight: Daylight, quality: Quality) -> Self {
+        let on_horizontal =
+            |bin: &sky::dome::Cell| bin.form_factor * daylight.pattern.luminance(&bin.centre, &daylight.to_sun);
+        let sky_scale = daylight.sky_lux
+            / (std::f64::consts::PI * sky::dome::bins()[1..].iter().map(on_horizontal).sum::<f64>()).max(1e-30);
+        let context = Context { tuning: &Tuning::VERTICES, ..context };
+        Self { context, daylight, sources: Sources::new(&daylight), sky_scale, quality, transport: None }
+    }
+
+    /// Skylight and reflected light, for a mesh of so many vertices. The first call solves for its receivers, and later
+    /// ones use that solution.
+    pub fn gather(&mut self, receivers: &[Receiver], vertices: usize) -> Result<Vec<Rgb>> {
+        // Smoothing takes the noise at vertices down by half again.
+        let [sensors, patches] = [[0.045, 0.035], [0.025, 0.016], [0.011, 0.008]][self.quality as usize];
+        // Vertices crowd where there is detail, which hides noise and smooths it over less space.
+        let target =
+            ErrorTarget { sensors: sensors * (vertices as f32 / PLAIN_VERTICES).powf(0.3).clamp(1.0, 1.5), patches };
+        let mut lux = vec![Rgb::BLACK; receivers.len()];
+        if receivers.is_empty() {
+            return Ok(lux);
+        }
+        let response = match self.transport.take() {
+            Some(transport) => Response::at(self.context, transport, &viewpoints(receivers))?,
+            None => transport::converge(self.context, self.sources.clone(), &viewpoints(receivers), target)?,
+        };
+        let (last, _) = response.each_batch(self.context, |response| -> Result<()> {
+            response.gathered().for_each(|(receiver, gathered)| lux[receiver] = gathered);
+            Ok(())
+        })?;
+        self.transport = Some(last.into_transport());
+        Ok(lux)
+    }
+
+    /// What a preview takes for reflected light in a box of this size: a typical share of the daylight and the lamps.
+    pub fn ambient_lux(&self, size_m: Vector) -> f64 {
+        let lining_m2 = size_m.xy().product() + size_m.z * size_m.xy().sum();
+        (0.02 * self.daylight.global_lux() + 0.15 * self.context.emitters.lumens() / lining_m2.max(1e-6)).max(1.0)
+    }
+}
+
+impl Lighting for SurfaceLight<'_> {
+    fn sun(&self, receivers: &[Receiver], is_soft: bool) -> Vec<Rgb> {
+        let mut lux = vec![Rgb::BLACK; receivers.len()];
+        for sun in &self.sources.suns {
+            let mut shadows = Shadows::new(self.context.environment);
+            let viewpoints = viewpoints(receivers);
+            if is_soft {
+                return viewpoints.iter().map(|viewpoint| self.sources.sun_at(&mut shadows, viewpoint)).collect();
+            }
+            shadows.beam_on(&viewpoints, sun.toward, |receiver, arrival| lux[receiver] += arrival.lux * sun.lux);
+        }
+        lux
+    }
+
+    fn electric(&self, receivers: &[Receiver]) -> Vec<Rgb> {
+        if self.context.emitters.is_empty() {
+            return vec![Rgb::BLACK; receivers.len()];
+        }
+        let name = receivers.first().map_or(0, |receiver| receiver.position.coords.sum().to_bits() as usize);
+        self.context.emitters.light(
+            &mut Shadows::new(self.context.environment),
+            &viewpoints(receivers),
+            [48, 128, 512][self.quality as usize],
+            self.context.seed.of([7, 0, name]),
+        )
+    }
+
+    fn is_sharp(&self) -> bool {
+        self.context.emitters.is_sharp()
+    }
+
+    fn glints(&self, receivers: &[Receiver], visit: &mut dyn FnMut(usize, Vector3<f32>, Rgb)) {
+        let mut shadows = Shadows::new(self.context.environment);
+        let viewpoints = viewpoints(receivers);
+        for sun in &self.sources.suns {
+            shadows.beam_on(&viewpoints, sun.toward, |receiver, arrival| {
+                if !arrival.is_mirrored {
+                    visit(receiver, sun.toward, arrival.lux * (sun.lux / receivers[receiver].normal.dot(&sun.toward)));
+                }
+            });
+        }
+        self.context.emitters.glints(&mut shadows, &viewpoints, visit);
+    }
+
+    fn sky(&self, toward: &Vector3<f32>, with_sun: bool) -> f32 {
+        let day = &self.daylight;
+        let toward = toward.cast::<f64>();
+        if toward.z <= 0.0 {
+            return self.sources.sky[sky::dome::GROUND] * std::f32::consts::FRAC_1_PI;
+        }
+        let is_on_disc = with_sun && (toward.normalize() - day.to_sun).norm() < sky::SUN_RADIUS_RAD;
+        let sun = if is_on_disc { day.beam_lux() / (std::f64::consts::PI * sky::SUN_RADIUS_RAD.powi(2)) } else { 0.0 };
+        (self.sky_scale * day.pattern.luminance(&toward, &day.to_sun) + sun) as f32
+    }
+
+    fn patch(&self, side: usize, point: &Point3<f32>) -> Option<(u32, Rgb)> {
+        self.transport.as_ref()?.patch_at(side as u32, (*point).into())
+    }
+}

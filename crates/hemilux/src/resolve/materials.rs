@@ -1,0 +1,81 @@
+//! Lays a study's materials over those of its files.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use scene::bsdf::KINDS;
+use scene::{Bsdf, Material, Rgb, Scene};
+
+use super::patterns;
+use crate::error::{Error, Result};
+use crate::study::{Colour, MaterialSpec, Study};
+
+/// The scene with its surfaces' materials as the study sets them.
+pub fn assign(study: &Study, stated: &Scene) -> Result<Scene> {
+    if study.materials.is_empty() {
+        return Ok(stated.clone());
+    }
+    let matches =
+        study.materials.keys().map(|pattern| patterns::surfaces(pattern, stated)).collect::<Result<Vec<_>>>()?;
+    let mut scene = Scene { materials: Vec::new(), ..stated.clone() };
+    let mut numbers = FxHashMap::default();
+    // Each pattern, with each kind of material that it came to be part of.
+    let mut used = FxHashSet::default();
+    for (number, surface) in scene.surfaces.iter_mut().enumerate() {
+        let patterns: Vec<usize> = (0..matches.len()).filter(|&pattern| matches[pattern][number]).collect();
+        let key = (surface.material, patterns);
+        if !numbers.contains_key(&key) {
+            let mut material = stated.materials[surface.material as usize].clone();
+            let mut merged = MaterialSpec::default();
+            for (pattern, spec) in key.1.iter().filter_map(|&pattern| study.materials.get_index(pattern)) {
+                merged = merged.then(spec);
+                material.origin = format!("'{pattern}'");
+                if surface.material_name.is_empty() {
+                    material.name.clone_from(pattern);
+                }
+            }
+            let kinds = apply(&merged, &mut material)?;
+            used.extend(key.1.iter().flat_map(|&pattern| kinds.iter().map(move |&kind| (pattern, kind))));
+            numbers.insert(key.clone(), scene.materials.len() as u32);
+            scene.materials.push(material);
+        }
+        surface.material = numbers[&key];
+    }
+    for (number, (pattern, spec)) in study.materials.iter().enumerate() {
+        for kind in KINDS.iter().filter(|kind| !used.contains(&(number, kind.name))) {
+            if let Some(idle) = kind.parameters[1..].iter().find(|parameter| spec.get(parameter.key).is_some()) {
+                return Err(Error::study(
+                    format!("materials.{pattern} has a {} factor, but matches no {}", idle.key, kind.name),
+                    format!("give it a {}", kind.parameters[0].key),
+                ));
+            }
+        }
+    }
+    Ok(scene)
+}
+
+/// Returns the kinds of material that had a part in it.
+fn apply(spec: &MaterialSpec, material: &mut Material) -> Result<Vec<&'static str>> {
+    // A luminaire's opal cover is often called glass.
+    if spec.emission().is_some_and(|luminance| !luminance.rgb().is_black()) && material.is_glass() {
+        material.bsdf = Bsdf::by_facing();
+    }
+    let mut kinds = Vec::new();
+    for kind in KINDS {
+        let impossible =
+            |cause| Error::study(format!("{}'s {cause}", material.name), "give shares that sum to 1 or less");
+        if let Some(bsdf) = (kind.apply)(&spec.values(), &material.bsdf).map_err(impossible)? {
+            material.bsdf = bsdf;
+            kinds.push(kind.name);
+        }
+    }
+    material.emission = spec.emission().map_or(material.emission, Colour::rgb);
+    if material.bsdf.diffuse.is_none() {
+        if spec.emission().is_some() && material.emits() {
+            return Err(Error::study(
+                format!("{} is glass or a mirror, and cannot emit", material.name),
+                "give it a reflectance instead",
+            ));
+        }
+        material.emission = Rgb::BLACK;
+    }
+    Ok(kinds)
+}

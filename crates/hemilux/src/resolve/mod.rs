@@ -1,0 +1,10 @@
+//! From what a study says to what the crates below take. Every default is filled in here, and every hint worded.
+
+pub mod frame;
+pub mod lights;
+pub mod materials;
+pub mod patterns;
+pub mod sensors;
+pub mod sky;
+pub mod views;
+pub mod year;

@@ -1,0 +1,190 @@
+//! A study's sensors: those that it gives, and the grids that it asks for.
+
+use formats::{MOST_SENSORS, SensorRow};
+use mesh::Model;
+use rayon::prelude::*;
+use scene::{Frame, Point, Scene, Sensor, SensorGrid, Vector};
+use spaces::{GridRules, Placer, Room, Sensors, surface_grid};
+use visibility::Bounds;
+
+use super::patterns;
+use crate::error::{Error, Result};
+use crate::study::{SensorSpec, Study};
+
+/// Sensors on a surface stand this far off it, unless the study says otherwise.
+const SURFACE_OFFSET_M: f64 = 0.01;
+
+/// One entry of a study's sensors, with its file read.
+pub enum Given {
+    Rows { name: String, rows: Vec<SensorRow> },
+    Rooms(String),
+    Surfaces { name: String, pattern: String, offset_m: f64 },
+}
+
+impl Given {
+    pub fn of(name: &str, sensors: &[Sensor]) -> Self {
+        let rows = sensors.iter().map(|sensor| SensorRow {
+            position: sensor.position,
+            normal: Some(sensor.normal),
+            grid: None,
+        });
+        Self::Rows { name: name.to_owned(), rows: rows.collect() }
+    }
+
+    pub fn rows(&self) -> &[SensorRow] {
+        if let Self::Rows { rows, .. } = self { rows } else { &[] }
+    }
+}
+
+pub fn read(study: &Study) -> Result<Vec<Given>> {
+    let given = |(number, spec): (usize, &SensorSpec)| {
+        let named = |default: &str| spec.name.clone().unwrap_or_else(|| default.to_owned());
+        match (&spec.file, &spec.points, &spec.rooms, &spec.surfaces, spec.offset) {
+            (Some(file), None, None, None, None) => Ok(Given::Rows {
+                name: named(&file.file_stem().unwrap_or_default().to_string_lossy()),
+                rows: formats::read_sensors(file)?,
+            }),
+            (None, Some(points), None, None, None) => Ok(Given::of(&named("points"), &from_rows(points)?)),
+            (None, None, Some(pattern), None, None) if spec.name.is_none() => Ok(Given::Rooms(pattern.clone())),
+            (None, None, None, Some(pattern), offset) => Ok(Given::Surfaces {
+                name: named(pattern),
+                pattern: pattern.clone(),
+                offset_m: offset.unwrap_or(SURFACE_OFFSET_M),
+            }),
+            _ => Err(Error::study(
+                format!("sensors[{number}] is not one kind of sensors"),
+                "give one of file, points, rooms and surfaces; offset goes with surfaces, and rooms keep their names",
+            )),
+        }
+    };
+    study.sensors.iter().enumerate().map(given).collect()
+}
+
+/// Sensors from rows of `x y z nx ny nz`.
+fn from_rows(rows: &[[f64; 6]]) -> Result<Vec<Sensor>> {
+    let sensor = |(number, &row @ [x, y, z, nx, ny, nz]): (usize, &[f64; 6])| {
+        let normal =
+            Vector::new(nx, ny, nz).try_normalize(1e-30).filter(|_| row.iter().all(|value| value.abs() < 1e12));
+        let wrong = || {
+            Error::study(
+                format!("sensor {number} is {row:?}"),
+                "give a finite position, and a direction that has a length",
+            )
+        };
+        normal.map(|normal| Sensor { position: Point::new(x, y, z), normal }).ok_or_else(wrong)
+    };
+    rows.iter().enumerate().map(sensor).collect()
+}
+
+/// A spread of the given points in the scene's frame, if the study has no other sensors.
+pub fn only_points(given: &[Given], frame: &Frame) -> Option<Vec<Point>> {
+    let points = given
+        .iter()
+        .flat_map(|given| given.rows().iter().step_by(given.rows().len() / 5000 + 1))
+        .map(|row| frame.to_scene(row.position));
+    (!given.is_empty() && given.iter().all(|given| matches!(given, Given::Rows { .. }))).then(|| points.collect())
+}
+
+pub fn grid_rules(study: &Study) -> GridRules {
+    let [height_m, margin_m, spacing_m] = study.rules().grid_m;
+    GridRules {
+        height_m: study.grid.height.unwrap_or(height_m),
+        margin_m: study.grid.margin.unwrap_or(margin_m),
+        spacing_m: study.grid.spacing.unwrap_or(spacing_m),
+    }
+}
+
+/// What sensors are placed in.
+pub struct Site<'a> {
+    pub frame: &'a Frame,
+    pub scene: &'a Scene,
+    pub model: &'a Model,
+    pub rooms: &'a [Room],
+}
+
+impl Site<'_> {
+    /// The study's sensors, or else the scene's, or else a grid in each room.
+    pub fn place(&self, given: &[Given], rules: &GridRules) -> Result<Sensors> {
+        let own = if given.is_empty() { self.own_sensors() } else { Vec::new() };
+        let mut placer = Placer::new(self.frame, self.rooms);
+        for given in given.iter().chain(&own) {
+            match given {
+                Given::Rows { name, rows } => self.add_rows(&mut placer, name, rows)?,
+                Given::Rooms(pattern) => self.add_rooms(&mut placer, pattern, rules)?,
+                Given::Surfaces { name, pattern, offset_m } => {
+                    let (grid, area_m2) = self.on_surfaces(&placer, pattern, rules.spacing_m, *offset_m)?;
+                    placer.add_grid(name, None, area_m2, grid);
+                }
+            }
+        }
+        Ok(placer.finish())
+    }
+
+    fn own_sensors(&self) -> Vec<Given> {
+        let in_model = |grid: &SensorGrid| {
+            Given::of(
+                &grid.name,
+                &grid.sensors.iter().map(|&sensor| self.frame.sensor_to_model(sensor)).collect::<Vec<_>>(),
+            )
+        };
+        let everywhere = (self.scene.grids.is_empty() && !self.rooms.is_empty()).then(|| Given::Rooms("*".to_owned()));
+        self.scene.grids.iter().map(in_model).chain(everywhere).collect()
+    }
+
+    fn add_rows(&self, placer: &mut Placer, name: &str, rows: &[SensorRow]) -> Result<()> {
+        check_count(placer, rows.len() as f64)?;
+        let bounds = self.model.bounds();
+        let reach = bounds.padded(bounds.size().max().max(10.0));
+        if !rows.iter().any(|row| reach.overlaps(&Bounds::around([self.frame.to_scene(row.position)]))) {
+            return Err(Error::study(
+                format!("none of the sensors '{name}' is near the model"),
+                "give them in the model's own coordinates and units",
+            ));
+        }
+        let up = self.frame.direction_to_model(Vector::z());
+        let named = rows.iter().map(|row| {
+            (Sensor { position: row.position, normal: row.normal.unwrap_or(up) }, row.grid.as_deref().unwrap_or(name))
+        });
+        placer.add_given(&named.collect::<Vec<_>>());
+        Ok(())
+    }
+
+    fn add_rooms(&self, placer: &mut Placer, pattern: &str, rules: &GridRules) -> Result<()> {
+        let wanted = patterns::rooms(pattern, self.rooms)?;
+        check_count(
+            placer,
+            wanted.iter().map(|&room| self.rooms[room].area_m2).sum::<f64>() / rules.spacing_m.powi(2),
+        )?;
+        let grids: Vec<Vec<Sensor>> = wanted.par_iter().map(|&room| self.rooms[room].grid(self.model, rules)).collect();
+        for (room, grid) in wanted.into_iter().zip(grids) {
+            placer.add_grid(&self.rooms[room].name, Some(room), self.rooms[room].area_m2, grid);
+        }
+        Ok(())
+    }
+
+    fn on_surfaces(&self, placer: &Placer, pattern: &str, spacing_m: f64, offset_m: f64) -> Result<(Vec<Sensor>, f64)> {
+        let wanted = patterns::surfaces(pattern, self.scene)?;
+        let is_wanted =
+            |&facet: &usize| wanted[self.scene.polygons.surfaces[self.model.facets[facet].polygon as usize] as usize];
+        let facets: Vec<usize> = (0..self.model.facets.len()).filter(is_wanted).collect();
+        check_count(placer, facets.iter().map(|&facet| self.model.area_m2(facet)).sum::<f64>() / spacing_m.powi(2))?;
+        Some(surface_grid(self.model, &facets, spacing_m, offset_m)).filter(|(grid, _)| !grid.is_empty()).ok_or_else(
+            || {
+                Error::study(
+                    format!("the surfaces '{pattern}' have no room for a sensor"),
+                    "lower --spacing, or name wider surfaces",
+                )
+            },
+        )
+    }
+}
+
+fn check_count(placer: &Placer, more: f64) -> Result<()> {
+    if placer.count() as f64 + more <= MOST_SENSORS as f64 {
+        return Ok(());
+    }
+    Err(Error::study(
+        "the study has too many sensors",
+        format!("widen the spacing or split the study; the limit is {MOST_SENSORS}"),
+    ))
+}

@@ -1,0 +1,82 @@
+//! What was read and assumed, for `check`, the summary and the report.
+
+use scene::Material;
+use spaces::Room;
+
+use super::warnings;
+use super::warnings::Warning;
+use crate::stages::Stages;
+use crate::study::Up;
+use crate::summary::{Check, MaterialFacts, ModelFacts, RoomFacts};
+
+pub fn model(stages: &Stages) -> ModelFacts {
+    let repairs = &stages.model.repairs;
+    let framing = &stages.source.framing;
+    let counted = [
+        (repairs.faces_without_area, "faces without an area dropped"),
+        (stages.source.provenance.skipped, "points, lines and curves skipped"),
+        (repairs.gaps_closed, "vertices moved to close hairline gaps"),
+        (repairs.glass_slabs, "slabs of glass reduced to single panes"),
+    ];
+    let areas = [
+        (repairs.coincident_m2, "of coincident faces counted once"),
+        (repairs.opened_m2, "of wall opened by the panes lying in it"),
+    ];
+    let counted = counted.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+    let areas = areas
+        .into_iter()
+        .filter(|(area_m2, _)| *area_m2 >= 0.005)
+        .map(|(area_m2, what)| format!("{area_m2:.2} m2 {what}"));
+    ModelFacts {
+        name: stages.study.title(),
+        up: if framing.up() == Up::Y { "y" } else { "z" }.to_owned(),
+        up_reason: framing.up_reason.clone(),
+        units: framing.units().to_string(),
+        units_reason: framing.units_reason.clone(),
+        north_deg: stages.study.model.north,
+        size_m: stages.model.bounds().size().map(|size| (f64::from(size) * 1e3).round() / 1e3).into(),
+        polygons: stages.scene.polygons.len(),
+        glazing_m2: stages.model.glazing_m2(),
+        lights: stages.scene.lights.len(),
+        lumens: stages.geometry.emitters.lumens(),
+        repairs: counted.chain(areas).collect(),
+    }
+}
+
+pub fn check(stages: &Stages) -> Check {
+    let room = |(number, room): (usize, &Room)| {
+        let zones = stages.sensors.zones.iter().filter(|zone| zone.room == Some(number));
+        let windows = stages.windows().iter().filter(|window| window.room == number);
+        RoomFacts {
+            name: room.name.clone(),
+            storey: room.storey + 1,
+            area_m2: room.area_m2,
+            height_m: room.height_m,
+            windows_m2: windows.fold(0.0, |sum, window| sum + window.area_m2),
+            sensors: zones.map(|zone| zone.sensors.len()).sum(),
+        }
+    };
+    Check {
+        model: model(stages),
+        rooms: stages.rooms().iter().enumerate().map(room).collect(),
+        materials: materials(stages),
+        warnings: warnings::of_model(stages).iter().map(Warning::to_string).collect(),
+    }
+}
+
+/// Largest area first.
+pub fn materials(stages: &Stages) -> Vec<MaterialFacts> {
+    let Stages { scene, model, .. } = stages;
+    let mut areas_m2 = vec![0.0; scene.materials.len()];
+    for (number, facet) in model.facets.iter().enumerate() {
+        areas_m2[scene.surface_of(facet.polygon).material as usize] += model.area_m2(number);
+    }
+    let facts = |(material, area_m2): (&Material, f64)| {
+        let emits = material.emits().then(|| format!(", emits {:.0} cd/m2", material.emission.luminance()));
+        let value = material.bsdf.description.clone() + &emits.unwrap_or_default();
+        MaterialFacts { name: material.name.clone(), value, origin: material.origin.clone(), area_m2 }
+    };
+    let mut facts: Vec<MaterialFacts> = scene.materials.iter().zip(areas_m2).map(facts).collect();
+    facts.sort_by(|a, b| b.area_m2.total_cmp(&a.area_m2));
+    facts
+}

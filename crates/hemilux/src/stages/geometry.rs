@@ -1,0 +1,57 @@
+//! The repaired shape and its rooms. Scenes that differ only in albedo share them.
+
+use std::fmt::Debug;
+use std::sync::{Arc, OnceLock};
+
+use formfactor::{Emitters, GpuModel, Optics};
+use mesh::Shape;
+use scene::{Material, Scene};
+use spaces::{Buildings, Room, Window};
+use transport::Watcher;
+
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::study::{Device, Study};
+
+pub struct Geometry {
+    pub shape: Arc<Shape>,
+    pub buildings: Buildings,
+    pub optics: Optics,
+    pub emitters: Emitters,
+    pub gpu: Option<GpuModel>,
+}
+
+/// All that the geometry takes from a scene's materials.
+pub fn without_albedo(scene: &Scene) -> impl Debug {
+    let materials = scene.materials.iter().map(|Material { bsdf, emission, .. }| {
+        (bsdf.diffuse.map(|lobes| lobes.transmitted_share), &bsdf.specular, bsdf.is_by_facing, emission)
+    });
+    (scene.surfaces.iter().map(|surface| surface.material).collect::<Vec<_>>(), materials.collect::<Vec<_>>())
+}
+
+impl Geometry {
+    pub fn new(study: &Study, scene: &Scene, progress: &Progress) -> Result<Self> {
+        progress.begin("repairing")?;
+        let model = mesh::repair(scene);
+        if model.facets.is_empty() {
+            return Err(Error::study(
+                format!("no face of {} has an area", study.title()),
+                "check --units, and that the model is exported as polygon meshes",
+            ));
+        }
+        let optics = Optics::new(&model);
+        if study.device == Device::Gpu {
+            progress.begin("starting the GPU")?;
+        }
+        let gpu = (study.device == Device::Gpu).then(|| GpuModel::new(&model, &optics)).transpose()?;
+        progress.begin("finding rooms")?;
+        let buildings = Buildings::find(&model, scene);
+        Ok(Self { buildings, emitters: Emitters::new(&model, &scene.lights), optics, gpu, shape: model.shape })
+    }
+}
+
+pub struct Spaces {
+    pub rooms: Vec<Room>,
+    /// Found when they are first needed.
+    pub windows: OnceLock<Vec<Window>>,
+}

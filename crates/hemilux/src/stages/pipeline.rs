@@ -1,0 +1,177 @@
+//! The top of the pipeline: a study, built up to its sensors.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use formfactor::{Environment, Seed, Viewpoint};
+use mesh::Model;
+use scene::{Frame, Scene};
+use spaces::{Room, Sensors, Window};
+use transport::{Context, Tuning};
+
+use super::geometry::{Geometry, Spaces, without_albedo};
+use super::source::{Origin, Source};
+use crate::error::Result;
+use crate::key::Keyed;
+use crate::progress::Progress;
+use crate::resolve::sensors::{Given, Site};
+use crate::resolve::{lights, materials, sensors};
+use crate::study::Study;
+
+/// What decides the noise, besides the study.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampling {
+    pub seed: Seed,
+    pub tuning: Tuning,
+}
+
+#[derive(Clone)]
+pub struct Stages {
+    /// With its up axis and units filled in.
+    pub study: Study,
+    pub sampling: Sampling,
+    pub progress: Arc<Progress>,
+    given: Keyed<Vec<Given>>,
+    pub source: Keyed<Source>,
+    /// The source with the study's materials and lights.
+    pub scene: Keyed<Scene>,
+    pub geometry: Keyed<Geometry>,
+    /// The geometry's shape with the scene's materials.
+    pub model: Model,
+    spaces: Keyed<Spaces>,
+    pub sensors: Keyed<Sensors>,
+}
+
+impl Stages {
+    pub fn new(study: &Study, origin: Origin, progress: Arc<Progress>) -> Result<Self> {
+        study.check()?;
+        let given = Keyed::new(&study.sensors, sensors::read(study)?);
+        let source = Source::new(origin, study, &given, &progress)?;
+        let source = Keyed::new((&study.model.files, source.framing.frame), source);
+        Self::build(study, given, source, None, progress)
+    }
+
+    /// The same model under another study. Only the stages whose inputs differ are made again, and the study's own
+    /// files, up axis and units are taken to be these.
+    pub fn restudied(&self, study: &Study) -> Result<Self> {
+        study.check()?;
+        let given = Keyed::reusing(Some(&self.given), &study.sensors, || sensors::read(study))?;
+        Self::build(study, given, self.source.clone(), Some(self), self.progress.clone())
+    }
+
+    fn build(
+        study: &Study,
+        given: Keyed<Vec<Given>>,
+        source: Keyed<Source>,
+        earlier: Option<&Self>,
+        progress: Arc<Progress>,
+    ) -> Result<Self> {
+        let frame = &source.framing.frame;
+
+        let inputs = (source.key, &study.materials, &study.lights);
+        let scene = Keyed::reusing(earlier.map(|stages| &stages.scene), inputs, || {
+            let mut scene = materials::assign(study, &source.scene)?;
+            scene.lights.extend(lights::build(study, frame)?);
+            Ok(scene)
+        })?;
+
+        let inputs = (source.key, without_albedo(&scene), &study.lights, study.device);
+        let geometry =
+            Keyed::reusing(earlier.map(|stages| &stages.geometry), inputs, || Geometry::new(study, &scene, &progress))?;
+        let model = Model::new(geometry.shape.clone(), &scene.materials);
+
+        let buildings = geometry.buildings.holding(sensors::only_points(&given, frame).as_deref());
+        let spaces = Keyed::reusing(earlier.map(|stages| &stages.spaces), (geometry.key, &buildings), || {
+            Ok(Spaces {
+                rooms: spaces::rooms(&model, &scene, &geometry.buildings, &buildings),
+                windows: OnceLock::new(),
+            })
+        })?;
+
+        let rules = sensors::grid_rules(study);
+        let sensors = Keyed::reusing(earlier.map(|stages| &stages.sensors), (spaces.key, given.key, rules), || {
+            Site { frame, scene: &scene, model: &model, rooms: &spaces.rooms }.place(&given, &rules)
+        })?;
+
+        let mut study = study.clone();
+        study.model.up = Some(source.framing.up());
+        study.model.units = Some(source.framing.units());
+        let sampling =
+            earlier.map_or(Sampling { seed: Seed::default(), tuning: Tuning::SENSORS }, |stages| stages.sampling);
+        Ok(Self { study, sampling, progress, given, source, scene, geometry, model, spaces, sensors })
+    }
+
+    pub fn with_sampling(&self, sampling: Sampling) -> Self {
+        Self { sampling, ..self.clone() }
+    }
+
+    pub fn frame(&self) -> &Frame {
+        &self.source.framing.frame
+    }
+
+    pub fn rooms(&self) -> &[Room] {
+        &self.spaces.rooms
+    }
+
+    pub fn windows(&self) -> &[Window] {
+        self.spaces.windows.get_or_init(|| spaces::windows(&self.model, &self.scene, self.rooms()))
+    }
+
+    pub fn site(&self) -> Site<'_> {
+        Site { frame: self.frame(), scene: &self.scene, model: &self.model, rooms: self.rooms() }
+    }
+
+    pub fn viewpoints(&self) -> Vec<Viewpoint> {
+        self.sensors.in_scene.iter().map(Viewpoint::of).collect()
+    }
+
+    pub fn has_electric_light(&self) -> bool {
+        !self.geometry.emitters.is_empty()
+    }
+
+    pub fn context(&self) -> Context<'_> {
+        let Geometry { optics, emitters, gpu, .. } = &*self.geometry;
+        let environment = Environment { model: &self.model, optics, gpu: gpu.as_ref() };
+        Context {
+            environment,
+            emitters,
+            seed: self.sampling.seed,
+            tuning: &self.sampling.tuning,
+            watcher: &*self.progress,
+        }
+    }
+
+    /// Every file that was read, or that a run may read.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.study
+            .clone()
+            .paths()
+            .map(|path| path.clone())
+            .chain(self.source.provenance.companions.iter().cloned())
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_makes_again_only_the_stages_that_depend_on_it() {
+        let study = Study::of_model(concat!(env!("CARGO_MANIFEST_DIR"), "/data/office.obj"));
+        let first = Stages::new(&study, Origin::Files, Arc::default()).unwrap();
+        let reused = |edit: &str| {
+            let next = first.restudied(&study.overlaid(edit).unwrap()).unwrap();
+            [
+                std::ptr::eq(&*next.scene, &*first.scene),
+                std::ptr::eq(&*next.geometry, &*first.geometry),
+                std::ptr::eq(&*next.spaces, &*first.spaces),
+                std::ptr::eq(&*next.sensors, &*first.sensors),
+            ]
+        };
+        assert_eq!(reused(r#"{ "sky": { "type": "uniform" }, "model": { "north": 30 } }"#), [true; 4]);
+        assert_eq!(reused(r#"{ "grid": { "spacing": 1 } }"#), [true, true, true, false]);
+        assert_eq!(reused(r#"{ "materials": { "wall_sage": { "reflectance": 0.1 } } }"#), [false, true, true, true]);
+        assert_eq!(reused(r#"{ "materials": { "glazing": { "dirt": 0.999 } } }"#), [false; 4]);
+    }
+}

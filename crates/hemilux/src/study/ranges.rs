@@ -1,0 +1,170 @@
+//! The values that a study may have.
+
+use std::ops::RangeBounds;
+
+use super::lights::{LightKind, LightSpec};
+use super::materials::MaterialSpec;
+use super::spec::Study;
+use crate::error::{Error, Result};
+
+impl Study {
+    /// Refuses values that are out of range.
+    pub(crate) fn check(&self) -> Result<()> {
+        within("model.north", [self.model.north], -360.0..=360.0, "degrees from -360 to 360")?;
+        self.materials.iter().try_for_each(|(pattern, material)| check_material(pattern, material))?;
+        for (number, light) in self.lights.iter().enumerate() {
+            check_light(light, &|name| format!("lights[{number}].{name}"))?;
+        }
+        let sky = &self.sky;
+        let grid = &self.grid;
+        let annual = &self.annual;
+        within("sky.lux", sky.lux, 0.0..1e9, "lux")?;
+        within("sky.sun_lux", sky.sun_lux, 0.0..1e9, "lux")?;
+        within("sky.sun_altitude", sky.sun_altitude, -90.0..=90.0, "degrees from -90 to 90")?;
+        within("sky.sun_azimuth", sky.sun_azimuth, -360.0..=360.0, "degrees clockwise from north")?;
+        within("sky.location", sky.location.map(|place| place[0]), -90.0..=90.0, "the latitude first, from -90 to 90")?;
+        within("sky.location", sky.location.map(|place| place[1]), -180.0..=180.0, "a longitude from -180 to 180")?;
+        within("sky.ground_reflectance", sky.ground_reflectance, 0.0..=1.0, "a share from 0 to 1")?;
+        within("grid.height", grid.height, 0.0..=2.5, "metres from 0 to 2.5, whatever the model's units")?;
+        within("grid.margin", grid.margin, 0.0..=10.0, "metres from 0 to 10, whatever the model's units")?;
+        within("grid.spacing", grid.spacing, 0.005..=20.0, "metres from 0.005 to 20, whatever the model's units")?;
+        within(
+            "sensors.offset",
+            self.sensors.iter().filter_map(|sensors| sensors.offset),
+            0.0..=5.0,
+            "metres from 0 to 5",
+        )?;
+        within("annual.hours", annual.hours.into_iter().flatten(), 0.0..=24.0, "hours from 0 to 24")?;
+        within("annual.threshold_lux", annual.threshold_lux, 1e-3..1e6, "lux above 0")?;
+        within("annual.sun_lux", annual.sun_lux, 1e-3..1e6, "lux above 0")?;
+        within(
+            "annual.useful_lux",
+            annual.useful_lux.into_iter().flat_map(|[low, high]| [low, high - low]),
+            1e-3..1e6,
+            "two rising values in lux, above 0",
+        )?;
+        within("annual.sda_time_pct", annual.sda_time_pct, 0.0..=100.0, "a percentage")?;
+        within("annual.ase_hours", annual.ase_hours, 0.0..=8784.0, "hours in a year")?;
+        within("annual.blind_transmittance", annual.blind_transmittance, 0.0..=1.0, "a share from 0 to 1")?;
+        for (number, view) in self.views.iter().enumerate() {
+            let key = |name: &str| format!("views[{number}].{name}");
+            within(
+                &key("size"),
+                view.size.into_iter().flatten().map(|side| side as f64),
+                16.0..=12_000.0,
+                "pixels from 16 to 12,000",
+            )?;
+            within(&key("fov"), view.fov, 1.0..=170.0, "degrees from 1 to 170; a fisheye shows 180")?;
+            within(&key("zenith"), view.zenith, 0.0..=180.0, "degrees from 0 to 180")?;
+            within(&key("azimuth"), view.azimuth, -360.0..=360.0, "degrees")?;
+            within(&key("exposure"), view.exposure, -20.0..=20.0, "stops from -20 to 20")?;
+            within(&key("span"), view.span, 1e-6..1e12, "a length")?;
+            within(&key("near"), view.near, 0.0..view.far.unwrap_or(1e12), "a distance below `far`")?;
+            within(&key("far"), view.far, 1e-6..1e12, "a distance")?;
+            within(
+                &key("eye"),
+                [view.eye, view.target, view.up].into_iter().flatten().flatten(),
+                -1e12..1e12,
+                "coordinates",
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn within(key: &str, values: impl IntoIterator<Item = f64>, range: impl RangeBounds<f64>, wanted: &str) -> Result<()> {
+    values
+        .into_iter()
+        .find(|value| !range.contains(value))
+        .map_or(Ok(()), |value| Err(Error::study(format!("{key} is {value}"), format!("give {wanted}"))))
+}
+
+fn check_material(pattern: &str, material: &MaterialSpec) -> Result<()> {
+    if let keys @ [_, _, ..] = &material.kinds()[..] {
+        return Err(Error::study(
+            format!("materials.{pattern} is several kinds of material"),
+            format!("give only one of {}", keys.join(" and ")),
+        ));
+    }
+    material.iter().try_for_each(|(parameter, value)| {
+        let key = format!("materials.{pattern}.{}", parameter.key);
+        if value.numbers().len() > 1 && !parameter.is_colour {
+            return Err(Error::study(format!("{key} is a colour"), format!("give {}", parameter.wanted)));
+        }
+        within(&key, value.numbers().iter().copied(), parameter.range.clone(), parameter.wanted)
+    })
+}
+
+fn check_light(spec: &LightSpec, key: &dyn Fn(&str) -> String) -> Result<()> {
+    let (needed, allowed): (&[&[&str]], &[&str]) = match spec.kind {
+        LightKind::Point => (&[&["position"], &["lumens", "candela"]], &["attenuation", "size", "array"]),
+        LightKind::Spot => (
+            &[&["position"], &["lumens", "candela"]],
+            &["direction", "target", "rotation", "exponent", "cones", "attenuation", "size", "array"],
+        ),
+        LightKind::Parallel => (&[&["direction"], &["lux"]], &[]),
+        LightKind::Photometric => {
+            (&[&["position"], &["file"]], &["direction", "target", "rotation", "lumens", "size", "array"])
+        }
+    };
+    let given = serde_json::to_value(spec).unwrap_or_default();
+    let kind = &given["type"];
+    let count = |names: &[&str]| names.iter().filter(|name| given.get(name).is_some()).count();
+    let is_known = |name: &str| {
+        [&needed.concat()[..], allowed, &["type", "kelvin", "colour", "dimming", "maintenance"]]
+            .concat()
+            .contains(&name)
+    };
+    if let Some(stray) = given.as_object().into_iter().flat_map(|keys| keys.keys()).find(|name| !is_known(name)) {
+        return Err(Error::study(format!("{} does not apply to a {kind} light", key(stray)), "leave it out"));
+    }
+    let exclusive: [&[&str]; 2] = [&["direction", "target"], &["kelvin", "colour"]];
+    if let Some(names) =
+        needed.iter().find(|names| count(names) != 1).or(exclusive.iter().find(|names| count(names) > 1))
+    {
+        return Err(Error::study(
+            format!("{} is missing or given twice over", key(names[0])),
+            format!("give {}", names.join(" or ")),
+        ));
+    }
+    within(
+        &key("lumens"),
+        [spec.lumens, spec.candela, spec.lux].into_iter().flatten(),
+        0.0..1e12,
+        "a value of 0 or more",
+    )?;
+    within(&key("exponent"), spec.exponent, 0.0..=1e4, "a power from 0 to 10,000")?;
+    within(
+        &key("cones"),
+        spec.cones.into_iter().flat_map(|[inner, outer]| [inner, outer - inner, outer - 0.1, 90.0 - outer]),
+        0.0..=90.0,
+        "two rising half-angles up to 90 degrees",
+    )?;
+    within(
+        &key("attenuation"),
+        spec.attenuation.into_iter().flat_map(|[a, b, c]| [a, b, c, a + b + c - 1e-9]),
+        0.0..1e9,
+        "three factors of 0 or more, not all 0",
+    )?;
+    within(
+        &key("size"),
+        spec.size.iter().flatten().copied().chain(spec.size.iter().map(|size| 50.0 * size.len() as f64 - 50.0)),
+        0.0..=50.0,
+        "one or two lengths in metres",
+    )?;
+    within(&key("kelvin"), spec.kelvin, 1000.0..=15_000.0, "1,000 to 15,000 K")?;
+    within(
+        &key("colour"),
+        spec.colour.into_iter().flat_map(|colour| colour.channels()),
+        0.0..1e6,
+        "channels of 0 or more",
+    )?;
+    within(&key("dimming"), spec.dimming, 0.0..=1.0, "a share from 0 to 1")?;
+    within(&key("maintenance"), spec.maintenance, 0.0..=1.0, "a share from 0 to 1")?;
+    within(
+        &key("position"),
+        [spec.position, spec.target, spec.direction].into_iter().flatten().flatten().chain(spec.rotation),
+        -1e12..1e12,
+        "finite numbers",
+    )
+}

@@ -1,0 +1,32 @@
+//! What a file may say about a building beyond its surfaces. Whatever it does not say is inferred.
+
+use crate::vectors::{Point, Vector};
+
+/// A point that measures the illuminance arriving on the side its unit normal points to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sensor {
+    pub position: Point,
+    pub normal: Vector,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SensorGrid {
+    pub name: String,
+    pub sensors: Vec<Sensor>,
+}
+
+/// A room.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Space {
+    pub name: String,
+    /// The corners of its level floor, in order.
+    pub outline: Vec<Point>,
+}
+
+/// An opening between a room and the open air. The glass that lies within it is its own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Opening {
+    pub name: String,
+    /// Its corners in order. It is flat and convex.
+    pub outline: Vec<Point>,
+}

@@ -1,0 +1,169 @@
+//! A pilot pass finds out where light and importance are, and plans the next pass.
+
+use formfactor::{Gathered, Hemicube, HitSample, Viewpoint};
+use mesh::Groups;
+use rayon::prelude::*;
+use scene::Rgb;
+
+use crate::context::{Context, Result};
+use crate::direct::PatchSample;
+use crate::groups::SensorGroup;
+use crate::pass::{LEAST_TILES, Pass};
+use crate::transport::Transport;
+use crate::tuning::Tuning;
+
+/// Tiles for the probes in the first number_of_pass, and for the patches that they discover.
+const FIRST_TILES: f32 = 800.0;
+/// The probes' tiles, as a share of the patches'.
+const SCOUTS_SHARE: f32 = 0.5;
+/// Hit samples take most of the memory, so a pass with more tiles than this reports from only some of them.
+const FULLY_SAMPLED_TILES: f32 = 400_000.0;
+const LEAST_HIT_ODDS: f32 = 0.45;
+/// These solutions only steer.
+const TOLERANCE: f32 = 0.1;
+
+/// How much more an error counts in a patch that a sensor sees from so near that few others see it.
+fn emphasis(distance_m: f32, tuning: &Tuning) -> f32 {
+    (0.6 / distance_m).powi(2).clamp(1.0, tuning.most_emphasis)
+}
+
+impl Transport {
+    /// Draws a pass, and plans the next at this share of the full density of tiles.
+    pub(crate) fn pilot_pass(&mut self, context: Context, density: f32) -> Result<()> {
+        context.watcher.begin("surveying")?;
+        let first_tiles = FIRST_TILES.max(LEAST_TILES * self.groups.len() as f32);
+        let mut pass = Pass {
+            hit_odds: (FULLY_SAMPLED_TILES / self.matrix.tiles()).clamp(LEAST_HIT_ODDS, 1.0),
+            wants_maps: true,
+            new_patch_tiles: if self.matrix.passes == 0 { first_tiles } else { 0.0 },
+            findings: Vec::new(),
+        };
+        self.matrix.draw_patches(context, &mut pass)?;
+        let probes = self.probe(context, density, &mut pass)?;
+
+        let albedo = self.matrix.albedo(&context.environment.model.materials);
+        self.light.solve_planned(context, &self.matrix, TOLERANCE)?;
+        let probe_weights = self.weigh_probes(context.tuning, &probes, &albedo);
+        let luminous_albedo: Vec<f32> = albedo.iter().map(|albedo| albedo.luminance()).collect();
+        let measured: Vec<_> =
+            probes.iter().zip(&probe_weights).map(|(probe, &weight)| (&probe.rows.patches, weight)).collect();
+        let importance = solver::importance(&self.matrix.solver_blocks(), &luminous_albedo, &measured);
+
+        let (mut samples, of_patch) =
+            self.sorted_hit_samples(context.tuning, &pass, &probes, &probe_weights, &importance);
+        self.matrix.light_samples(context, &mut samples);
+        self.allocate(context.tuning, pass, samples, &of_patch, &importance, &albedo, density);
+        Ok(())
+    }
+
+    /// Makes importance maps for new groups of sensors in a matrix that is finished.
+    pub(crate) fn probe_again(&mut self, context: Context) -> Result<()> {
+        for density in [0.0, 1.0] {
+            let probes = self.probe(context, density, &mut Pass::default())?;
+            self.light.solve_planned(context, &self.matrix, TOLERANCE)?;
+            self.weigh_probes(context.tuning, &probes, &self.matrix.albedo(&context.environment.model.materials));
+        }
+        Ok(())
+    }
+
+    /// Draws one hemicube for each group of sensors, spread over its members.
+    fn probe(&mut self, context: Context, density: f32, pass: &mut Pass) -> Result<Vec<Gathered>> {
+        let hit_odds = pass.hit_odds;
+        // The first bounce carries the most light, so the probes keep pace with the patches that they see.
+        let patch_tiles: f32 = if hit_odds > 0.0 { self.matrix.tiles() } else { 0.0 };
+        let share = (SCOUTS_SHARE * patch_tiles).max(FIRST_TILES) / self.groups.len() as f32;
+        // The last of them importance maps the sensors, and must not miss a small window.
+        let mapping_tiles = (context.tuning.mapping_tiles / self.target.sensors).max(4.0 * LEAST_TILES);
+        let tiles = share.max(if density > 0.99 { mapping_tiles } else { LEAST_TILES });
+        let surroundings = self.matrix.surroundings(context);
+        let number_of_pass = self.matrix.passes;
+        let tiles_of = |group: &SensorGroup| tiles.max(share * group.emphasis);
+        let series = |number: usize| {
+            let group = &self.groups[number];
+            let viewpoints = &group.viewpoints[..];
+            let importance_map = group.importance_map();
+            let tiles = tiles_of(group);
+            let hit_odds = hit_odds * share * group.emphasis / tiles;
+            std::iter::once(Hemicube {
+                viewpoints,
+                importance_map,
+                tiles,
+                hit_odds,
+                seed: context.seed.of([3, number_of_pass, number]),
+            })
+        };
+        let mut probes =
+            context.environment.draw(&surroundings, self.groups.len(), series, true, |_| context.watcher.advance(0))?;
+        for (group, probe) in self.groups.iter_mut().zip(&mut probes) {
+            group.probed_tiles = tiles_of(group);
+            group.probed_noise_lux = probe.readings[0].noise_lux;
+            group.importance_map = probe.importance_maps.pop().flatten();
+        }
+
+        let each = (self.groups.len() as f32).recip();
+        let weight = |group: &SensorGroup| if number_of_pass == 1 { each } else { each / group.lux.max(self.dim_lux) };
+        let first_hits =
+            probes.iter().zip(&self.groups).flat_map(|(probe, group)| probe.weighted_first_hits(|_| weight(group)));
+        self.matrix.add_rows(context, first_hits.collect(), pass)?;
+        Ok(probes)
+    }
+
+    /// Notes the light at each probe, and returns the weight of its row in the sensors' mean relative value.
+    fn weigh_probes(&mut self, tuning: &Tuning, probes: &[Gathered], albedo: &[Rgb]) -> Vec<f32> {
+        let light = &self.light;
+        self.groups.par_iter_mut().zip(probes).for_each(|(group, probe)| {
+            group.lux = light.gathered_by(&probe.rows)[0].luminance() + group.least_direct_lux;
+            let extra = |seen: &HitSample| {
+                let patch = seen.patch as usize;
+                (emphasis(seen.distance_m, tuning) - 1.0)
+                    * seen.viewpoint.weight
+                    * (light.on_patch(patch) * albedo[patch]).luminance()
+            };
+            group.emphasis = 1.0
+                + (probe.hit_samples.iter().map(extra).sum::<f32>() / group.lux.max(f32::MIN_POSITIVE))
+                    .min(tuning.most_probe_emphasis);
+        });
+        let count = self.groups.len() as f32;
+        let mean_lux = self.groups.iter().map(|group| group.lux).sum::<f32>() / count;
+        self.dim_lux =
+            (0.005 * mean_lux).max(5e-4 * self.matrix.sources.global_lux.min(20.0 * mean_lux)).max(self.dark_lux);
+        self.groups.iter().map(|group| (count * group.lux.max(self.dim_lux)).recip()).collect()
+    }
+
+    /// The pass's hit samples in the order of their patches, and which are each patch's.
+    fn sorted_hit_samples(
+        &self,
+        tuning: &Tuning,
+        pass: &Pass,
+        probes: &[Gathered],
+        probe_weights: &[f32],
+        importance: &[f32],
+    ) -> (Vec<PatchSample>, Groups) {
+        let mut runs: Vec<(&[HitSample], f32, bool)> =
+            probes.iter().zip(probe_weights).map(|(probe, &weight)| (&probe.hit_samples[..], weight, true)).collect();
+        runs.extend(
+            pass.hit_samples(&self.matrix, |patch| importance[patch])
+                .into_iter()
+                .map(|(hit_samples, importance)| (hit_samples, importance, false)),
+        );
+        let places: Vec<[u32; 3]> = runs
+            .par_iter()
+            .enumerate()
+            .flat_map_iter(|(run, (hit_samples, ..))| {
+                hit_samples.iter().zip(0..).map(move |(hit_sample, place)| [hit_sample.patch, run as u32, place])
+            })
+            .collect();
+        let by_patch = Groups::by_label(self.matrix.states.len(), places.iter().map(|place| place[0]));
+        let sample = |&number: &u32| {
+            let [_, run, place] = places[number as usize];
+            let (hit_samples, importance, is_probe) = runs[run as usize];
+            let HitSample { viewpoint, distance_m, .. } = hit_samples[place as usize];
+            PatchSample {
+                viewpoint: Viewpoint { weight: (viewpoint.weight * importance).max(f32::MIN_POSITIVE), ..viewpoint },
+                emphasis: if is_probe { emphasis(distance_m, tuning) } else { 1.0 },
+                ..PatchSample::default()
+            }
+        };
+        (by_patch.members().par_iter().map(sample).collect(), by_patch)
+    }
+}

@@ -1,0 +1,182 @@
+//! The one loop of gathering, solving and refining.
+
+use formfactor::Viewpoint;
+
+use crate::context::{Context, Result};
+use crate::pass::Pass;
+use crate::response::Response;
+use crate::sources::Sources;
+use crate::target::ErrorTarget;
+use crate::transport::Transport;
+
+/// Each pass has this many times the tiles of the one before.
+const GROWTH: f32 = 5.0;
+/// Pilot passes before the one that plans for the full density.
+const EARLY_PASSES: i32 = 2;
+
+/// A transport on its way to an error target.
+pub struct Refinement {
+    transport: Transport,
+    /// What the next pilot pass plans for, as a share of the tiles that should reach the target.
+    density: f32,
+    extra_passes: usize,
+}
+
+pub enum Step {
+    Unfinished(Refinement),
+    Finished(Response),
+}
+
+impl Refinement {
+    pub fn new(context: Context, sources: Sources, sensors: &[Viewpoint], target: ErrorTarget) -> Self {
+        Self {
+            transport: Transport::new(context, sources, sensors, target),
+            density: GROWTH.powi(-EARLY_PASSES),
+            extra_passes: 0,
+        }
+    }
+
+    /// The patches so far, with their rough light.
+    pub fn transport(&self) -> &Transport {
+        &self.transport
+    }
+
+    /// One pilot pass and, if that planned for the full density, the pass that follows its plan.
+    pub fn step(mut self, context: Context) -> Result<Step> {
+        self.transport.pilot_pass(context, self.density)?;
+        if self.density < 0.99 {
+            return Ok(Step::Unfinished(Self { density: self.density * GROWTH, ..self }));
+        }
+        let matrix = &mut self.transport.matrix;
+        let hit_odds = if matrix.has_direct_light(context) { context.tuning.last_hit_odds } else { 0.0 };
+        let mut pass = Pass { hit_odds, ..Pass::default() };
+        matrix.draw_patches(context, &mut pass)?;
+        let response = Response::first(context, self.transport, pass)?;
+        if response.is_settled() || self.extra_passes == context.tuning.most_extra_passes {
+            return Ok(Step::Finished(response));
+        }
+        // Variance falls as the tiles grow. The factor 2 leaves a margin.
+        let density = self.density * (2.0 * response.patch_error.excess.powi(2)).min(GROWTH);
+        Ok(Step::Unfinished(Self {
+            transport: response.into_transport(),
+            density,
+            extra_passes: self.extra_passes + 1,
+        }))
+    }
+}
+
+/// Refines until the target is reached, or more passes are not allowed.
+pub fn converge(context: Context, sources: Sources, sensors: &[Viewpoint], target: ErrorTarget) -> Result<Response> {
+    let mut refinement = Refinement::new(context, sources, sensors, target);
+    loop {
+        match refinement.step(context)? {
+            Step::Unfinished(next) => refinement = next,
+            Step::Finished(response) => return Ok(response),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f32::consts::PI;
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    use approx::assert_relative_eq;
+    use formfactor::{Emitters, Environment, Optics, Seed};
+    use nalgebra::Vector3;
+    use scene::{Material, Rgb, Scene};
+    use sky::Daylight;
+
+    use super::*;
+    use crate::context::{Error, Unwatched, Watcher};
+    use crate::response::Illuminance;
+    use crate::target::Quality;
+    use crate::tuning::Tuning;
+
+    /// A cube of 3 m that faces inward, with or without its top.
+    fn in_box<T>(material: Material, is_closed: bool, work: impl FnOnce(Context) -> T) -> T {
+        let mut scene = Scene::default();
+        let surface = scene.add_surface(material);
+        for (_, mut face) in (0..).zip(Scene::box_faces([0.0; 3], [3.0; 3])).filter(|face| is_closed || face.0 != 1) {
+            face.reverse();
+            scene.add_polygon(surface, &face);
+        }
+        let model = mesh::repair(&scene);
+        let environment = Environment { model: &model, optics: &Optics::new(&model), gpu: None };
+        let emitters = &Emitters::new(&model, &[]);
+        work(Context { environment, emitters, seed: Seed::default(), tuning: &Tuning::SENSORS, watcher: &Unwatched })
+    }
+
+    fn sensors(z: f32) -> Vec<Viewpoint> {
+        let at = |k: u8| Vector3::new(0.3 + 0.3 * f32::from(k % 9), 0.3 + 0.3 * f32::from(k / 9), z);
+        (0..81).map(|k| Viewpoint { position: at(k), normal: Vector3::z(), weight: 1.0 }).collect()
+    }
+
+    fn standard(context: Context, daylight: &Daylight) -> Result<Response> {
+        converge(context, Sources::new(daylight), &sensors(1.0), ErrorTarget::new(Quality::Standard))
+    }
+
+    fn mean(illuminance: &Illuminance) -> f64 {
+        illuminance.lux.iter().sum::<f64>() / illuminance.lux.len() as f64
+    }
+
+    #[test]
+    fn a_glowing_box_has_its_closed_form_at_any_reflectance_and_any_sensors() {
+        let glowing =
+            |reflectance| Material { emission: Rgb::grey(100.0 / PI), ..Material::matte("shell", reflectance) };
+        in_box(glowing(0.5), true, |context| {
+            let (planned, response) = standard(context, &Daylight::NIGHT).unwrap().measure(context).unwrap();
+            assert_relative_eq!(mean(&planned), 200.0, max_relative = 0.005);
+            let paler = vec![glowing(0.75); context.environment.model.materials.len()];
+            let relit = response.apply(context, &Sources::new(&Daylight::NIGHT), &[&paler]).unwrap();
+            assert_relative_eq!(mean(&relit[0]), 400.0, max_relative = 0.005);
+            let moved = Response::at(context, response.into_transport(), &sensors(2.0)).unwrap();
+            assert_relative_eq!(mean(&moved.measure(context).unwrap().0), 200.0, max_relative = 0.005);
+        });
+    }
+
+    #[test]
+    fn a_response_is_linear_in_the_sky() {
+        in_box(Material::matte("shell", 0.6), false, |context| {
+            let (planned, response) = standard(context, &Daylight::overcast(1e4)).unwrap().measure(context).unwrap();
+            let brighter = Sources::new(&Daylight::overcast(3e4));
+            let relit = response.apply(context, &brighter, &[&context.environment.model.materials]).unwrap();
+            assert_relative_eq!(mean(&relit[0]), 3.0 * mean(&planned), max_relative = 0.002);
+        });
+    }
+
+    #[test]
+    fn each_step_refines_the_patches_until_the_estimate_is_within_the_promise() {
+        in_box(Material::matte("shell", 0.6), false, |context| {
+            let sources = Sources::new(&Daylight::overcast(1e4));
+            let mut step =
+                Step::Unfinished(Refinement::new(context, sources, &sensors(1.0), ErrorTarget::new(Quality::Standard)));
+            let mut counts = Vec::new();
+            while let Step::Unfinished(refinement) = step {
+                counts.push(refinement.transport().matrix().patches.count());
+                step = refinement.step(context).unwrap();
+            }
+            assert!(counts.len() >= 3 && counts.is_sorted() && counts[2] > counts[0], "{counts:?}");
+            let Step::Finished(response) = step else { unreachable!() };
+            assert!((0.1..2.0).contains(&response.measure(context).unwrap().0.error_pct));
+        });
+    }
+
+    #[test]
+    fn a_watcher_can_cancel_the_work() {
+        struct Impatient(AtomicUsize);
+        impl Watcher for Impatient {
+            fn begin(&self, _: &'static str) -> Result<()> {
+                Ok(())
+            }
+            fn expect(&self, _: usize) {}
+            fn advance(&self, _: usize) -> Result<()> {
+                if self.0.fetch_add(1, Relaxed) < 20 { Ok(()) } else { Err(Error::Cancelled) }
+            }
+        }
+        in_box(Material::matte("shell", 0.6), false, |context| {
+            let context = Context { watcher: &Impatient(AtomicUsize::new(0)), ..context };
+            assert!(matches!(standard(context, &Daylight::overcast(1e4)), Err(Error::Cancelled)));
+        });
+    }
+}

@@ -1,0 +1,217 @@
+//! The hemicube of each sensor, refined until its noise is small enough.
+
+use std::ops::Range;
+
+use formfactor::{Earlier, Hemicube, Reading, Rows, Series};
+use rayon::prelude::*;
+use scene::Rgb;
+
+use crate::context::{Context, Result};
+use crate::groups::SensorGroup;
+use crate::pass::{LEAST_TILES, Pass};
+use crate::patch_light::PatchLight;
+use crate::sources::Direct;
+use crate::transport::Transport;
+use crate::tuning::Tuning;
+
+/// Noise falls as this power of the number of tiles: between 0.5 for random samples and 0.75 for clean edges.
+const NOISE_EXPONENT: f32 = 0.65;
+/// A hemicube's own estimate is cautious, as it steers the work. Its noise measures this share of that.
+pub(crate) const LIKELY_NOISE: f32 = 0.72;
+/// However many tiles a sensor has, it reports hit samples as if it had at most this many times the least.
+const SAMPLED: f32 = 3.0;
+/// Sensors that are drawn, and if need be drawn again, together.
+const SENSORS_PER_TASK: usize = 32;
+/// No sensor keeps more noise than this many times the target, such as from a sliver of sky between two slats.
+const MOST_NOISE: f32 = 3.0;
+/// Sensors whose rows are held at one time.
+pub const SENSORS_PER_BATCH: usize = 20_000;
+
+/// Some sensors' rows.
+pub(crate) struct SensorRows {
+    pub sensors: Vec<u32>,
+    pub rows: Rows,
+    /// From the planned sun and the emitters.
+    pub direct: Vec<Direct>,
+    pub readings: Vec<Reading>,
+}
+
+/// Sensors from all over the model, whose rows are held at one time.
+pub(crate) struct SensorBatch {
+    pub number: usize,
+    pub blocks: Vec<SensorRows>,
+}
+
+impl SensorBatch {
+    /// Each sensor's number, the light that its row gathers, and its direct light.
+    pub fn gathered(&self, light: &PatchLight) -> impl Iterator<Item = (usize, Rgb, Direct)> + use<'_> {
+        let gathered: Vec<Vec<Rgb>> = self.blocks.par_iter().map(|block| light.gathered_by(&block.rows)).collect();
+        let sensors = self.blocks.iter().flat_map(|block| block.sensors.iter().zip(&block.direct));
+        sensors
+            .zip(gathered.into_iter().flatten())
+            .map(|((&sensor, &direct), gathered)| (sensor as usize, gathered, direct))
+    }
+}
+
+impl Transport {
+    pub(crate) fn batch_count(&self) -> usize {
+        self.sensor_count().div_ceil(SENSORS_PER_BATCH)
+    }
+
+    /// Draws one batch, adds the patches that it is first to see, and solves. If the patches' last pass took hit samples,
+    /// so do the sensors, and the patches' direct light is found anew at all of them.
+    pub(crate) fn gather_batch(&mut self, context: Context, batch: usize, last_pass: Pass) -> Result<SensorBatch> {
+        let batch_count = self.batch_count();
+        context.watcher.begin("sensors")?;
+        let tasks = self.groups.iter().flat_map(|group| {
+            let count = group.sensors.len();
+            (0..count).step_by(SENSORS_PER_TASK).map(move |first| (group, first..count.min(first + SENSORS_PER_TASK)))
+        });
+        let tasks: Vec<(&SensorGroup, Range<usize>)> = tasks.skip(batch).step_by(batch_count).collect();
+        let least_tiles = self.least_tiles(context.tuning);
+        context.watcher.expect(tasks.len());
+        let series = |task: usize| {
+            Neighbours::new(self, context, tasks[task].0, tasks[task].1.clone(), least_tiles, last_pass.hit_odds)
+        };
+        let drawn =
+            context.environment.draw(&self.matrix.surroundings(context), tasks.len(), series, false, |done| {
+                context.watcher.advance(done)
+            })?;
+        let mut blocks = Vec::new();
+        let mut first_hits = Vec::new();
+        let mut hit_samples = Vec::new();
+        for ((group, members), mut gathered) in tasks.into_iter().zip(drawn) {
+            for reading in &mut gathered.readings {
+                reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux / LIKELY_NOISE);
+            }
+            // Each group counts alike, as its probe did, and this batch stands for all.
+            let importance =
+                batch_count as f32 / (group.lux.max(self.dim_lux) * (self.groups.len() * group.sensors.len()) as f32);
+            first_hits.extend(gathered.weighted_first_hits(|_| importance));
+            hit_samples.push((gathered.hit_samples, importance));
+            let sensors = group.sensors[members.clone()].to_vec();
+            let direct = group.direct[members].to_vec();
+            blocks.push(SensorRows { sensors, rows: gathered.rows, direct, readings: gathered.readings });
+        }
+
+        context.watcher.begin("solving")?;
+        let has_hit_samples = last_pass.hit_odds > 0.0;
+        let mut last_pass = Pass { findings: last_pass.findings, ..Pass::default() };
+        self.matrix.add_rows(context, first_hits, &mut last_pass)?;
+        if has_hit_samples {
+            let mut runs = last_pass.hit_samples(&self.matrix, |patch| self.matrix.states[patch].importance);
+            runs.extend(hit_samples.iter().map(|(samples, importance)| (&samples[..], *importance)));
+            self.matrix.sharpen_direct_light(context, runs);
+        }
+        drop(last_pass);
+        if batch == 0 {
+            // The pilot passes' coarse patches leave traces in the first guess, even of light in a sealed room.
+            self.light = PatchLight::default();
+        }
+        self.light.solve_planned(context, &self.matrix, self.target.tolerance())?;
+        Ok(SensorBatch { number: batch, blocks: blocks })
+    }
+
+    /// Few tiles misjudge their own noise, and their few hit samples would outweigh the many of the patches.
+    fn least_tiles(&self, tuning: &Tuning) -> f32 {
+        let trusted = (tuning.least_tile_noise / self.target.sensors).powf(NOISE_EXPONENT.recip());
+        trusted.max(tuning.least_sensor_share * self.matrix.tiles() / self.sensor_count() as f32).max(LEAST_TILES)
+    }
+}
+
+/// The hemicubes of some sensors of a group. Each one's tiles follow from the noise of those before it, never from
+/// its own, which would bias it. If they all prove too noisy, they are drawn again.
+struct Neighbours<'a> {
+    transport: &'a Transport,
+    context: Context<'a>,
+    hit_odds: f32,
+    group: &'a SensorGroup,
+    members: Range<usize>,
+    least_tiles: f32,
+    attempt: usize,
+    /// The tiles of the last hemicube.
+    tiles: f32,
+    /// Sums over this attempt: of the relative variance, starting with a guess at it, and of the relative variance.
+    tile_variance: f32,
+    variance: f32,
+    /// The largest relative noise in this attempt.
+    worst: f32,
+    /// What an earlier attempt found. A few quiet sensors must not talk the next one out of it.
+    least_tile_variance: f32,
+}
+
+/// The relative variance that one tile would give.
+fn tile_variance(noise: f32, tiles: f32) -> f32 {
+    (noise * tiles.max(LEAST_TILES).powf(NOISE_EXPONENT)).powi(2)
+}
+
+impl<'a> Neighbours<'a> {
+    fn new(
+        transport: &'a Transport,
+        context: Context<'a>,
+        group: &'a SensorGroup,
+        members: Range<usize>,
+        least_tiles: f32,
+        hit_odds: f32,
+    ) -> Self {
+        let tile_variance =
+            tile_variance(group.probed_noise_lux / group.lux.max(transport.dim_lux), group.probed_tiles);
+        Self {
+            transport,
+            context,
+            hit_odds,
+            group,
+            members,
+            least_tiles,
+            attempt: 0,
+            tiles: 0.0,
+            tile_variance,
+            variance: 0.0,
+            worst: 0.0,
+            least_tile_variance: 0.0,
+        }
+    }
+}
+
+impl<'a> Series<'a> for Neighbours<'a> {
+    fn plan(&mut self, drawn: &[Reading], next: &mut Vec<Hemicube<'a>>) -> Earlier {
+        let &Transport { target, dim_lux, .. } = self.transport;
+        let group = self.group;
+        let goal = target.sensors;
+        let mut count = drawn.len();
+        let mut earlier = Earlier::Kept;
+        if let Some(reading) = drawn.last() {
+            let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(dim_lux);
+            self.tile_variance += tile_variance(noise, self.tiles);
+            self.variance += noise * noise;
+            self.worst = self.worst.max(noise);
+        }
+        if count == self.members.len() {
+            let is_quiet = self.variance <= count as f32 * (1.6 * goal).powi(2) && self.worst <= MOST_NOISE * goal;
+            if is_quiet || self.attempt + 1 == self.context.tuning.most_attempts {
+                return earlier;
+            }
+            self.least_tile_variance =
+                (1.5 * self.tile_variance / (count + 1) as f32).max(self.least_tile_variance * 2.0);
+            self.attempt = self.attempt + 1;
+            self.tile_variance = self.least_tile_variance;
+            self.variance = 0.0;
+            self.worst = 0.0;
+            count = 0;
+            earlier = Earlier::Dropped;
+        }
+        let member = self.members.start + count;
+        let most_tiles = self.context.tuning.most_tiles / (goal * goal);
+        let needed = ((self.tile_variance / (count + 1) as f32).max(self.least_tile_variance) / (goal * goal))
+            .powf(0.5 / NOISE_EXPONENT);
+        self.tiles = needed.min(most_tiles).max(self.least_tiles);
+        next.push(Hemicube {
+            viewpoints: &group.viewpoints[member..=member],
+            importance_map: group.importance_map(),
+            tiles: self.tiles,
+            hit_odds: self.hit_odds * (SAMPLED * self.least_tiles / self.tiles).min(1.0),
+            seed: self.context.seed.of([6, self.attempt, group.sensors[member] as usize]),
+        });
+        earlier
+    }
+}
