@@ -1,8 +1,11 @@
 //! Covers one planar face with triangles that follow its outline and the lines where other surfaces meet it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use nalgebra::{Point2, Vector2};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use scene::{Point, Vector};
+use spade::handles::FixedVertexHandle;
 use spade::{ConstrainedDelaunayTriangulation, HasPosition, Triangulation};
 use visibility::{Bounds, Bvh};
 
@@ -16,6 +19,8 @@ const TOUCHING_M: f64 = 3e-4;
 const ALONG_OUTLINE_M: f64 = 1.5e-3;
 /// Coordinates in the plane are rounded to this, so that lines which are meant to coincide do.
 const GRAIN_M: f64 = 1.0 / 16384.0;
+/// Triangles that cover less of their face have left a hole in it.
+const LEAST_COVERED: f64 = 0.98;
 
 struct Site {
     flat: spade::Point2<f64>,
@@ -53,18 +58,35 @@ impl Chart {
 pub fn cover(model: &Model, facets: &[u32], edge_m: &impl Fn(&Point) -> f64) -> Vec<([Point; 3], u32)> {
     let Some(&first) = facets.first() else { return Vec::new() };
     let face = model.face_of(first as usize);
-    if !face.is_large() && f64::from(face.extent_m) < 2.0 * edge_m(&model.outline(first as usize).0[0]) {
-        let halves = |&facet: &u32| {
-            let [a, b, c, d] = model.facets[facet as usize].points(&model.vertices);
-            [([a, b, c], facet), ([a, c, d], facet)].into_iter().take(if c == d { 1 } else { 2 })
-        };
-        return facets.iter().flat_map(halves).collect();
-    }
+    let is_detail = !face.is_large() && f64::from(face.extent_m) < 2.0 * edge_m(&model.outline(first as usize).0[0]);
+    // No face may take a run down, whatever the triangulator makes of it.
+    let fitted = || catch_unwind(AssertUnwindSafe(|| fitted(model, facets, edge_m))).ok().flatten();
+    (!is_detail)
+        .then(fitted)
+        .flatten()
+        .filter(|triangles| fills(model, facets, triangles))
+        .unwrap_or_else(|| plain(model, facets))
+}
 
-    let mut lines = outline(model, facets);
-    let Some(&[origin, end]) = lines.iter().max_by(|a, b| (a[1] - a[0]).norm().total_cmp(&(b[1] - b[0]).norm())) else {
-        return Vec::new();
+/// The facets as they are.
+fn plain(model: &Model, facets: &[u32]) -> Vec<([Point; 3], u32)> {
+    let halves = |&facet: &u32| {
+        let [a, b, c, d] = model.facets[facet as usize].points(&model.vertices);
+        [([a, b, c], facet), ([a, c, d], facet)].into_iter().take(if c == d { 1 } else { 2 })
     };
+    facets.iter().flat_map(halves).collect()
+}
+
+/// Whether some triangles leave no hole in the facets.
+fn fills(model: &Model, facets: &[u32], triangles: &[([Point; 3], u32)]) -> bool {
+    let covered_m2: f64 = triangles.iter().map(|([a, b, c], _)| (b - a).cross(&(c - a)).norm() / 2.0).sum();
+    covered_m2 >= LEAST_COVERED * facets.iter().map(|&facet| model.area_m2(facet as usize)).sum::<f64>()
+}
+
+fn fitted(model: &Model, facets: &[u32], edge_m: &impl Fn(&Point) -> f64) -> Option<Vec<([Point; 3], u32)>> {
+    let face = model.face_of(facets[0] as usize);
+    let mut lines = outline(model, facets);
+    let &[origin, end] = lines.iter().max_by(|a, b| (a[1] - a[0]).norm().total_cmp(&(b[1] - b[0]).norm()))?;
     let plane = Plane::through(&origin, face.normal.cast().normalize());
     let across = plane.normal.cross(&(end - origin)).normalize();
     let chart = Chart { origin, axes: [across.cross(&plane.normal), across] };
@@ -82,7 +104,7 @@ pub fn cover(model: &Model, facets: &[u32], edge_m: &impl Fn(&Point) -> f64) -> 
     lines.iter().for_each(|&[from, to]| divide(from, to, edge_m, &mut pieces));
     let ends: Vec<_> = pieces.iter().map(|piece| piece.map(|end| triangulation.insert(chart.site(end)).ok())).collect();
     for (from, to) in ends.into_iter().filter_map(|[from, to]| from.zip(to)).filter(|(from, to)| from != to) {
-        triangulation.add_constraint_and_split(from, to, |flat| Site { flat, point: chart.raise(flat.x, flat.y) });
+        constrain(&mut triangulation, &chart, [from, to])?;
     }
     let lines = Lines::new(&pieces);
     let outlines: Vec<_> = facets.iter().map(|&facet| model.outline(facet as usize)).collect();
@@ -117,7 +139,36 @@ pub fn cover(model: &Model, facets: &[u32], edge_m: &impl Fn(&Point) -> f64) -> 
             facets[place],
         ))
     };
-    triangulation.inner_faces().filter_map(within).collect()
+    Some(triangulation.inner_faces().filter_map(within).collect())
+}
+
+/// Makes a line an edge. Where it crosses another, both are bent through the nearest point of the grain. spade's own
+/// splitting takes the crossing as it is, and panics on lines that nearly coincide.
+fn constrain(
+    triangulation: &mut ConstrainedDelaunayTriangulation<Site>,
+    chart: &Chart,
+    ends: [FixedVertexHandle; 2],
+) -> Option<()> {
+    let mut waiting = vec![ends];
+    let mut tried = FxHashSet::default();
+    while let Some([from, to]) = waiting.pop() {
+        // Lines that run along each other would be bent back and forth for ever. One of them is enough.
+        if from == to || !triangulation.try_add_constraint(from, to).is_empty() || !tried.insert([from, to]) {
+            continue;
+        }
+        let crossed = triangulation.get_conflicting_edges_between_vertices(from, to).next()?;
+        let [left, right] = crossed.vertices().map(|vertex| vertex.fix());
+        let crossed = crossed.as_undirected().fix();
+        let [a, b, c, d] = [from, to, left, right]
+            .map(|vertex| Point2::from(<[f64; 2]>::from(triangulation.vertex(vertex).position())));
+        let at = a.lerp(&b, ((c - a).perp(&(d - c)) / (b - a).perp(&(d - c))).clamp(0.0, 1.0));
+        let site = chart.site(chart.raise(at.x, at.y));
+        triangulation.remove_constraint_edge(crossed);
+        let known = triangulation.locate_vertex(site.flat).map(|vertex| vertex.fix());
+        let bend = known.or_else(|| triangulation.insert(site).ok())?;
+        waiting.extend([from, to, left, right].map(|end| [end, bend]));
+    }
+    Some(())
 }
 
 /// The edges that no two facets of the same materials share.
@@ -201,5 +252,51 @@ impl<'a> Lines<'a> {
             is_near |= (nearest_on_segment(from, to, point) - point).norm() < reach_m;
         });
         is_near
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use scene::{Material, Scene};
+
+    use super::*;
+
+    /// A floor of 16 m2 with upright sheets that stand on it.
+    fn floor_under(sheets: &[[f64; 4]]) -> Model {
+        let mut scene = Scene::default();
+        let surface = scene.add_surface(Material::matte("all", 0.5));
+        scene.add_polygon(surface, &[[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [4.0, 4.0, 0.0], [0.0, 4.0, 0.0]]);
+        for (&[x0, y0, x1, y1], number) in sheets.iter().zip(0..) {
+            // Each leans its own way, so that repair does not make them one.
+            let lean = 0.05 * f64::from(number);
+            scene.add_polygon(
+                surface,
+                &[[x0, y0, -0.2], [x1, y1, -0.2], [x1, y1, 0.2], [x0, y0, 0.2]].map(|[x, y, z]| [x, y + lean * z, z]),
+            );
+        }
+        crate::repair(&scene)
+    }
+
+    fn floor_of(model: &Model) -> &[u32] {
+        model.facets_by_face.of((0..model.faces.len()).find(|&face| model.faces[face].normal.z.abs() > 0.99).unwrap())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 200, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn lines_that_nearly_coincide_leave_a_whole_fine_floor(offsets in prop::collection::vec([-3e-4..3e-4, -3e-4..3e-4, 0.0..0.4, 0.0..0.4], 2..12)) {
+            let model = floor_under(&offsets.iter().map(|[a, b, c, d]: &[f64; 4]| [0.3 + c, 1.0 + a + 0.5 * c, 3.3 + d, 2.5 + b + 0.5 * d]).collect::<Vec<_>>());
+            let triangles = fitted(&model, floor_of(&model), &|_| 0.3).unwrap();
+            let area_m2: f64 = triangles.iter().map(|([a, b, c], _)| (b - a).cross(&(c - a)).z / 2.0).sum();
+            prop_assert!((area_m2 - 16.0).abs() < 1e-3 && triangles.len() > 200, "{area_m2}");
+        }
+    }
+
+    #[test]
+    fn a_face_whose_triangulation_fails_gets_plain_triangles() {
+        let model = floor_under(&[]);
+        assert_eq!(cover(&model, floor_of(&model), &|_| panic!("a fault within the triangulation")).len(), 2);
     }
 }
