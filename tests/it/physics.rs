@@ -253,3 +253,18 @@ fn threads_and_outputs_change_no_byte_and_every_simd_level_agrees() {
         assert!(rms_pct(&own, &best) < 2.0 && (mean(&own) / mean(&best) - 1.0).abs() < 0.005, "{level}");
     }
 }
+
+#[test]
+fn a_black_room_and_one_with_a_small_window_keep_the_promise_whatever_the_seed() {
+    let peephole = Obj::bare_room().sheet("glass", [1.8, 0.0], [2.1, 0.0], [1.8, 2.1]);
+    let black = json!({ "*": { "reflectance": 0.05 }, "glass": { "transmittance": 0.65 } });
+    for (room, materials) in [(peephole, json!({})), (Obj::room(), black)] {
+        let building = Folder::with(&room).load(json!({ "materials": materials, "grid": { "spacing": 0.4 } }));
+        let runs: Vec<Vec<f64>> = (0..6).map(|seed| building.with_seed(seed).solve().unwrap().lux()).collect();
+        let of_sensor = |sensor: usize| mean(&runs.iter().map(|run| run[sensor]).collect::<Vec<_>>());
+        let centre: Vec<f64> = (0..runs[0].len()).map(of_sensor).collect();
+        // A run is a sixth of the centre, which hides a twelfth of its error.
+        let worst_pct = runs.iter().map(|run| rms_pct(run, &centre) * 1.2_f64.sqrt()).fold(0.0, f64::max);
+        assert!(worst_pct < 2.0, "{worst_pct}");
+    }
+}

@@ -1,4 +1,4 @@
-/// Each round of the survey frees hundreds of megabytes, which the system's allocator would hand back and ask for again.
+/// Each pass frees hundreds of megabytes, which the system's allocator would hand back and ask for again.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

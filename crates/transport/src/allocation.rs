@@ -10,17 +10,6 @@ use crate::pass::Pass;
 use crate::transport::Transport;
 use crate::tuning::Tuning;
 
-/// An error that all sensors share counts this many times over in the variance, since it does not average out.
-const COMMON_ERROR_WEIGHT: f32 = 12.0;
-/// The noise of a patch's tile, as a share of the light that it carries.
-const TILE_NOISE: f32 = 0.25;
-/// Patches are halved until each deserves about this many tiles.
-const TILES_PER_PATCH: f32 = 32.0;
-/// Light that has bounced more often than this is smooth, and asks for no more tiles.
-const ROUGH_BOUNCES: f32 = 2.5;
-/// More only seem to be needed, where a room is far darker than it was guessed to be.
-const MOST_BOUNCES: f32 = 20.0;
-
 impl Transport {
     /// Halves patches, and gives each its viewpoints, its importance map and its tiles for the next pass.
     pub(crate) fn allocate(
@@ -33,6 +22,7 @@ impl Transport {
         albedo: &[Rgb],
         density: f32,
     ) {
+        let variance_factor = tuning.common_error_weight * self.regions(tuning);
         let matrix = &mut self.matrix;
         matrix.importance_maps.clear();
         for (block, findings) in matrix.blocks.iter().zip(pass.findings) {
@@ -44,8 +34,6 @@ impl Transport {
         }
         matrix.blocks.clear();
         matrix.areas_m2.take();
-        // The variance of the sensors' mean, scaled up to that of their rms and of the error that they share.
-        let variance_factor = COMMON_ERROR_WEIGHT + self.groups.len() as f32 / tuning.groups_per_region;
         let indirect = |patch: usize| {
             (self.light.on_patch(patch).luminance() - matrix.states[patch].direct.total().luminance()).max(0.0)
         };
@@ -60,8 +48,9 @@ impl Transport {
         };
         let carried: Vec<f32> = (0..importance.len()).map(carried).collect();
         let bounces: f32 = carried.iter().sum();
-        let effort = bounces.clamp(0.3, ROUGH_BOUNCES) * (MOST_BOUNCES / bounces).min(1.0);
-        let tiles_per_unit = density * variance_factor * effort * (TILE_NOISE / self.target.patches).powi(2);
+        let budgeted = bounces.clamp(tuning.least_bounces, tuning.most_bounces);
+        let effort = budgeted.min(tuning.rough_bounces) * (budgeted / bounces.max(1e-6));
+        let tiles_per_unit = density * variance_factor * effort * (tuning.tile_noise / self.target.patches).powi(2);
 
         let mut rest = &mut samples[..];
         let mut by_patch: Vec<&mut [PatchSample]> = (0..of_patch.count())
@@ -73,7 +62,7 @@ impl Transport {
                 let lux = indirect_lux[patch] + sample.direct.total().luminance();
                 sample.share =
                     sample.emphasis * sample.viewpoint.weight / weight * importance[patch] * lux * tiles_per_unit
-                        / TILES_PER_PATCH;
+                        / tuning.tiles_per_patch;
             }
             weight
         };

@@ -10,9 +10,6 @@ use crate::context::Context;
 use crate::sources::{Direct, Sources};
 use crate::target::ErrorTarget;
 
-/// Sensors that face one way within a cube of this size, and see each other, see much the same.
-const GROUP_M: f32 = 1.6;
-
 /// Neighbouring sensors that share a probe.
 #[derive(Clone)]
 pub(crate) struct SensorGroup {
@@ -45,7 +42,7 @@ pub(crate) fn group(
         let Viewpoint { position, normal, .. } = sensors[sensor as usize];
         // Storey by storey, so that what one group has brought into the cache serves the next.
         (
-            <[i32; 3]>::from(position.zyx().map(|c| (c / GROUP_M).floor() as i32)),
+            <[i32; 3]>::from(position.zyx().map(|c| (c / context.tuning.group_m).floor() as i32)),
             <[i8; 3]>::from(normal.map(|c| (1.4 * c).round() as i8)),
         )
     };
@@ -88,14 +85,16 @@ fn electric_light(
 ) -> (Vec<Rgb>, f32) {
     let goal = target.sensors;
     let mut rays = ((context.tuning.first_shadow_rays / goal) as usize).max(2);
+    // Consecutive viewpoints choose their emitters apart. Two separate draws could choose alike at every sensor, and
+    // agree by chance.
+    let doubled: Vec<Viewpoint> = viewpoints.iter().flat_map(|&viewpoint| [viewpoint; 2]).collect();
     loop {
-        let [first, second] = [0, 1]
-            .map(|half| context.emitters.light(shadows, viewpoints, rays, context.seed.of([5, rays + half, name])));
-        let lux: Vec<Rgb> = first.iter().zip(&second).map(|(&first, &second)| (first + second) * 0.5).collect();
+        let halves = context.emitters.light(shadows, &doubled, rays, context.seed.of([5, rays, name]));
+        let lux: Vec<Rgb> = halves.chunks(2).map(|pair| (pair[0] + pair[1]) * 0.5).collect();
         let mean = |values: &mut dyn Iterator<Item = f32>| values.sum::<f32>() / lux.len() as f32;
-        let noise_lux =
-            mean(&mut lux.iter().zip(first).map(|(both, one)| (both.luminance() - one.luminance()).powi(2))).sqrt();
-        if noise_lux <= 0.6 * goal * mean(&mut lux.iter().map(|lux| lux.luminance()))
+        let off_mean = |pair: &[Rgb]| 0.5 * (pair[0].luminance() - pair[1].luminance());
+        let noise_lux = mean(&mut halves.chunks(2).map(|pair| off_mean(pair).powi(2))).sqrt();
+        if noise_lux <= context.tuning.shadow_noise * goal * mean(&mut lux.iter().map(|lux| lux.luminance()))
             || rays as f32 > context.tuning.most_shadow_rays / goal
         {
             return (lux, noise_lux);

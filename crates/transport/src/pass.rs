@@ -15,8 +15,6 @@ const TILES_PER_TASK: Range<f32> = 64.0..1000.0;
 const LEAST_TASKS: f32 = 32.0;
 /// What a hemicube has at the least.
 pub(crate) const LEAST_TILES: f32 = 12.0;
-/// Until it is solved for, a surface is taken to be this much darker than the open sky.
-const FIRST_GUESS: f32 = 0.01;
 
 /// What the hemicubes of a block saw besides its rows.
 pub(crate) struct Findings {
@@ -39,6 +37,16 @@ pub(crate) struct Pass {
 }
 
 impl Pass {
+    /// The relative variance that the patches' hemicubes leave in the sensors' mean.
+    pub(crate) fn variance_of_mean(&self, matrix: &FormFactorMatrix, importance: impl Fn(usize) -> f32) -> f32 {
+        let rows = matrix
+            .blocks
+            .iter()
+            .zip(&self.findings)
+            .flat_map(|(block, found)| block.patches.iter().zip(&found.readings));
+        rows.map(|(&patch, reading)| (importance(patch as usize) * reading.noise_lux).powi(2)).sum()
+    }
+
     /// The hit samples of each patch's row, with the importance that `of_patch` gives it.
     pub(crate) fn hit_samples(
         &self,
@@ -69,7 +77,7 @@ impl FormFactorMatrix {
             &self.patches,
             &sources,
             known,
-            FIRST_GUESS * self.sources.global_lux,
+            context.tuning.first_guess * self.sources.global_lux,
         )
     }
 
@@ -156,7 +164,7 @@ impl FormFactorMatrix {
                 tiles: importance * tiles_per_importance,
                 importance,
                 direct,
-                exitance: (direct.total() * albedo).luminance() + FIRST_GUESS * self.sources.global_lux,
+                exitance: (direct.total() * albedo).luminance() + context.tuning.first_guess * self.sources.global_lux,
             };
             self.viewpoints.extend(own.iter().map(|sample| sample.viewpoint));
             newcomers.push(patch as u32);

@@ -12,26 +12,24 @@ use crate::pass::{LEAST_TILES, Pass};
 use crate::transport::Transport;
 use crate::tuning::Tuning;
 
-/// Tiles for the probes in the first number_of_pass, and for the patches that they discover.
-const FIRST_TILES: f32 = 800.0;
-/// The probes' tiles, as a share of the patches'.
-const SCOUTS_SHARE: f32 = 0.5;
 /// Hit samples take most of the memory, so a pass with more tiles than this reports from only some of them.
 const FULLY_SAMPLED_TILES: f32 = 400_000.0;
 const LEAST_HIT_ODDS: f32 = 0.45;
+/// Nearer than a hand's length, a surface counts for no more.
+const MOST_EMPHASIS: f32 = 30.0;
 /// These solutions only steer.
 const TOLERANCE: f32 = 0.1;
 
 /// How much more an error counts in a patch that a sensor sees from so near that few others see it.
 fn emphasis(distance_m: f32, tuning: &Tuning) -> f32 {
-    (0.6 / distance_m).powi(2).clamp(1.0, tuning.most_emphasis)
+    (tuning.near_m / distance_m).powi(2).clamp(1.0, MOST_EMPHASIS)
 }
 
 impl Transport {
     /// Draws a pass, and plans the next at this share of the full density of tiles.
     pub(crate) fn pilot_pass(&mut self, context: Context, density: f32) -> Result<()> {
         context.watcher.begin("surveying")?;
-        let first_tiles = FIRST_TILES.max(LEAST_TILES * self.groups.len() as f32);
+        let first_tiles = context.tuning.first_tiles.max(LEAST_TILES * self.groups.len() as f32);
         let mut pass = Pass {
             hit_odds: (FULLY_SAMPLED_TILES / self.matrix.tiles()).clamp(LEAST_HIT_ODDS, 1.0),
             wants_maps: true,
@@ -52,7 +50,9 @@ impl Transport {
         let (mut samples, of_patch) =
             self.sorted_hit_samples(context.tuning, &pass, &probes, &probe_weights, &importance);
         self.matrix.light_samples(context, &mut samples);
+        let variance_by_tiles = pass.variance_of_mean(&self.matrix, |patch| importance[patch]) * self.matrix.tiles();
         self.allocate(context.tuning, pass, samples, &of_patch, &importance, &albedo, density);
+        self.variance_of_mean = variance_by_tiles / self.matrix.tiles().max(1.0);
         Ok(())
     }
 
@@ -71,7 +71,8 @@ impl Transport {
         let hit_odds = pass.hit_odds;
         // The first bounce carries the most light, so the probes keep pace with the patches that they see.
         let patch_tiles: f32 = if hit_odds > 0.0 { self.matrix.tiles() } else { 0.0 };
-        let share = (SCOUTS_SHARE * patch_tiles).max(FIRST_TILES) / self.groups.len() as f32;
+        let share =
+            (context.tuning.probe_share * patch_tiles).max(context.tuning.first_tiles) / self.groups.len() as f32;
         // The last of them importance maps the sensors, and must not miss a small window.
         let mapping_tiles = (context.tuning.mapping_tiles / self.target.sensors).max(4.0 * LEAST_TILES);
         let tiles = share.max(if density > 0.99 { mapping_tiles } else { LEAST_TILES });

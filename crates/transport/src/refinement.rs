@@ -9,10 +9,12 @@ use crate::sources::Sources;
 use crate::target::ErrorTarget;
 use crate::transport::Transport;
 
-/// Each pass has this many times the tiles of the one before.
+/// Each pass has this many times the tiles of the one before, so all pilot passes cost a quarter of the last.
 const GROWTH: f32 = 5.0;
 /// Pilot passes before the one that plans for the full density.
 const EARLY_PASSES: i32 = 2;
+/// After the planned ones, when the error is still too large. This bounds the work at 25 times the plan.
+const MOST_EXTRA_PASSES: usize = 2;
 
 /// A transport on its way to an error target.
 pub struct Refinement {
@@ -51,8 +53,11 @@ impl Refinement {
         let hit_odds = if matrix.has_direct_light(context) { context.tuning.last_hit_odds } else { 0.0 };
         let mut pass = Pass { hit_odds, ..Pass::default() };
         matrix.draw_patches(context, &mut pass)?;
+        // A pass can miss the rare bright pixels that make the variance, so the pilot's prediction counts as much.
+        let measured = pass.variance_of_mean(matrix, |patch| matrix.states[patch].importance);
+        self.transport.variance_of_mean = self.transport.variance_of_mean.midpoint(measured);
         let response = Response::first(context, self.transport, pass)?;
-        if response.is_settled() || self.extra_passes == context.tuning.most_extra_passes {
+        if response.is_settled() || self.extra_passes == MOST_EXTRA_PASSES {
             return Ok(Step::Finished(response));
         }
         // Variance falls as the tiles grow. The factor 2 leaves a margin.

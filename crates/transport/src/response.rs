@@ -34,7 +34,7 @@ pub struct Illuminance {
 impl Response {
     pub(crate) fn first(context: Context, mut transport: Transport, last_pass: Pass) -> Result<Self> {
         let batch = transport.gather_batch(context, 0, last_pass)?;
-        Ok(Self { patch_error: PatchError::of(&transport, &batch), transport, batch })
+        Ok(Self { patch_error: PatchError::of(context.tuning, &transport, &batch), transport, batch })
     }
 
     /// At other sensors than a transport was refined for. [`is_settled`](Self::is_settled) tells if it is fit for them.
@@ -79,7 +79,7 @@ impl Response {
     ) -> Result<(Self, f64), E> {
         let mut squared_error = 0.0;
         loop {
-            squared_error += self.patch_error.squared_sum(&self.batch, self.transport.dim_lux);
+            squared_error += self.patch_error.squared_sum(context.tuning, &self.batch, self.transport.dim_lux);
             visit(&self)?;
             let next = self.batch.number + 1;
             if next == self.transport.batch_count() {
@@ -117,7 +117,8 @@ impl Response {
         // Rows are in the order of the groups.
         let sun: Vec<Rgb> =
             groups.par_iter().map_init(|| Shadows::new(context.environment), sun_on_group).flatten_iter().collect();
-        let error_pct = 100.0 * (self.patch_error.squared_sum(&self.batch, *dim_lux) / sun.len() as f64).sqrt();
+        let error_pct =
+            100.0 * (self.patch_error.squared_sum(context.tuning, &self.batch, *dim_lux) / sun.len() as f64).sqrt();
         let with = |materials: &&[Material]| {
             let albedo = matrix.albedo(materials);
             let mut light = self.transport.light.clone();

@@ -14,16 +14,10 @@ use crate::sources::Direct;
 use crate::transport::Transport;
 use crate::tuning::Tuning;
 
-/// Noise falls as this power of the number of tiles: between 0.5 for random samples and 0.75 for clean edges.
-const NOISE_EXPONENT: f32 = 0.65;
-/// A hemicube's own estimate is cautious, as it steers the work. Its noise measures this share of that.
-pub(crate) const LIKELY_NOISE: f32 = 0.72;
-/// However many tiles a sensor has, it reports hit samples as if it had at most this many times the least.
-const SAMPLED: f32 = 3.0;
 /// Sensors that are drawn, and if need be drawn again, together.
 const SENSORS_PER_TASK: usize = 32;
-/// No sensor keeps more noise than this many times the target, such as from a sliver of sky between two slats.
-const MOST_NOISE: f32 = 3.0;
+/// Each attempt has at least 1.7 times the tiles of the one before.
+const MOST_ATTEMPTS: usize = 4;
 /// Sensors whose rows are held at one time.
 pub const SENSORS_PER_BATCH: usize = 20_000;
 
@@ -82,7 +76,7 @@ impl Transport {
         let mut hit_samples = Vec::new();
         for ((group, members), mut gathered) in tasks.into_iter().zip(drawn) {
             for reading in &mut gathered.readings {
-                reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux / LIKELY_NOISE);
+                reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux / context.tuning.likely_noise);
             }
             // Each group counts alike, as its probe did, and this batch stands for all.
             let importance =
@@ -109,12 +103,12 @@ impl Transport {
             self.light = PatchLight::default();
         }
         self.light.solve_planned(context, &self.matrix, self.target.tolerance())?;
-        Ok(SensorBatch { number: batch, blocks: blocks })
+        Ok(SensorBatch { number: batch, blocks })
     }
 
     /// Few tiles misjudge their own noise, and their few hit samples would outweigh the many of the patches.
     fn least_tiles(&self, tuning: &Tuning) -> f32 {
-        let trusted = (tuning.least_tile_noise / self.target.sensors).powf(NOISE_EXPONENT.recip());
+        let trusted = (tuning.least_tile_noise / self.target.sensors).powf(tuning.noise_exponent.recip());
         trusted.max(tuning.least_sensor_share * self.matrix.tiles() / self.sensor_count() as f32).max(LEAST_TILES)
     }
 }
@@ -131,7 +125,7 @@ struct Neighbours<'a> {
     attempt: usize,
     /// The tiles of the last hemicube.
     tiles: f32,
-    /// Sums over this attempt: of the relative variance, starting with a guess at it, and of the relative variance.
+    /// Sums over this attempt: of one tile's relative variance, starting with a guess, and of the sensors' own.
     tile_variance: f32,
     variance: f32,
     /// The largest relative noise in this attempt.
@@ -141,8 +135,8 @@ struct Neighbours<'a> {
 }
 
 /// The relative variance that one tile would give.
-fn tile_variance(noise: f32, tiles: f32) -> f32 {
-    (noise * tiles.max(LEAST_TILES).powf(NOISE_EXPONENT)).powi(2)
+fn tile_variance(tuning: &Tuning, noise: f32, tiles: f32) -> f32 {
+    (noise * tiles.max(LEAST_TILES).powf(tuning.noise_exponent)).powi(2)
 }
 
 impl<'a> Neighbours<'a> {
@@ -154,8 +148,11 @@ impl<'a> Neighbours<'a> {
         least_tiles: f32,
         hit_odds: f32,
     ) -> Self {
-        let tile_variance =
-            tile_variance(group.probed_noise_lux / group.lux.max(transport.dim_lux), group.probed_tiles);
+        let tile_variance = tile_variance(
+            context.tuning,
+            group.probed_noise_lux / group.lux.max(transport.dim_lux),
+            group.probed_tiles,
+        );
         Self {
             transport,
             context,
@@ -176,24 +173,26 @@ impl<'a> Neighbours<'a> {
 impl<'a> Series<'a> for Neighbours<'a> {
     fn plan(&mut self, drawn: &[Reading], next: &mut Vec<Hemicube<'a>>) -> Earlier {
         let &Transport { target, dim_lux, .. } = self.transport;
+        let tuning = self.context.tuning;
         let group = self.group;
         let goal = target.sensors;
         let mut count = drawn.len();
         let mut earlier = Earlier::Kept;
         if let Some(reading) = drawn.last() {
             let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(dim_lux);
-            self.tile_variance += tile_variance(noise, self.tiles);
+            self.tile_variance += tile_variance(tuning, noise, self.tiles);
             self.variance += noise * noise;
             self.worst = self.worst.max(noise);
         }
         if count == self.members.len() {
-            let is_quiet = self.variance <= count as f32 * (1.6 * goal).powi(2) && self.worst <= MOST_NOISE * goal;
-            if is_quiet || self.attempt + 1 == self.context.tuning.most_attempts {
+            let is_quiet = self.variance <= count as f32 * (tuning.most_rms_noise * goal).powi(2)
+                && self.worst <= tuning.most_noise * goal;
+            if is_quiet || self.attempt + 1 == MOST_ATTEMPTS {
                 return earlier;
             }
             self.least_tile_variance =
                 (1.5 * self.tile_variance / (count + 1) as f32).max(self.least_tile_variance * 2.0);
-            self.attempt = self.attempt + 1;
+            self.attempt += 1;
             self.tile_variance = self.least_tile_variance;
             self.variance = 0.0;
             self.worst = 0.0;
@@ -201,15 +200,15 @@ impl<'a> Series<'a> for Neighbours<'a> {
             earlier = Earlier::Dropped;
         }
         let member = self.members.start + count;
-        let most_tiles = self.context.tuning.most_tiles / (goal * goal);
+        let most_tiles = tuning.most_tiles / (goal * goal);
         let needed = ((self.tile_variance / (count + 1) as f32).max(self.least_tile_variance) / (goal * goal))
-            .powf(0.5 / NOISE_EXPONENT);
+            .powf(0.5 / tuning.noise_exponent);
         self.tiles = needed.min(most_tiles).max(self.least_tiles);
         next.push(Hemicube {
             viewpoints: &group.viewpoints[member..=member],
             importance_map: group.importance_map(),
             tiles: self.tiles,
-            hit_odds: self.hit_odds * (SAMPLED * self.least_tiles / self.tiles).min(1.0),
+            hit_odds: self.hit_odds * (tuning.sampled_tiles * self.least_tiles / self.tiles).min(1.0),
             seed: self.context.seed.of([6, self.attempt, group.sensors[member] as usize]),
         });
         earlier

@@ -9,6 +9,7 @@ use crate::matrix::FormFactorMatrix;
 use crate::patch_light::PatchLight;
 use crate::sources::Sources;
 use crate::target::ErrorTarget;
+use crate::tuning::Tuning;
 
 /// Light below this share of the open sky's counts as none.
 const DARK: f32 = 1e-5;
@@ -24,6 +25,8 @@ pub struct Transport {
     /// Errors count relative to at least this illuminance.
     pub(crate) dim_lux: f32,
     pub(crate) dark_lux: f32,
+    /// What the patches' hemicubes leave in the sensors' mean relative value.
+    pub(crate) variance_of_mean: f32,
 }
 
 impl Transport {
@@ -36,6 +39,7 @@ impl Transport {
             light: PatchLight::default(),
             target,
             dim_lux: 0.0,
+            variance_of_mean: 0.0,
         }
     }
 
@@ -51,6 +55,11 @@ impl Transport {
     pub fn patch_at(&self, side: u32, point: [f32; 3]) -> Option<(u32, Rgb)> {
         let patch = self.matrix.patches.lookup().patch_at(side, point);
         self.matrix.knows(patch as usize).then(|| (patch, self.light.on_patch(patch as usize)))
+    }
+
+    /// The variance of one region's mean over that of all sensors' mean.
+    pub(crate) fn regions(&self, tuning: &Tuning) -> f32 {
+        1.0 + self.groups.len() as f32 / tuning.groups_per_region
     }
 
     pub(crate) fn sensor_count(&self) -> usize {

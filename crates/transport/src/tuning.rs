@@ -1,52 +1,98 @@
-//! The constants that theory does not fix.
+//! The constants that theory does not fix. `cargo run --release --example calibrate` measures each beside other values,
+//! and docs/method.md has the equations that they stand in.
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tuning {
-    /// This many groups of sensors draw on much the same patches, and so share their error.
-    pub groups_per_region: f32,
-    /// The most by which a near surface multiplies the weight of a hit sample, and adds to the tiles of a probe.
-    pub most_emphasis: f32,
-    pub most_probe_emphasis: f32,
+macro_rules! tuning {
+    ($($(#[$doc:meta])* $name:ident = $value:literal, beside $others:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub struct Tuning {
+            $($(#[$doc])* pub $name: f32,)*
+        }
+
+        impl Tuning {
+            pub const SENSORS: Self = Self { $($name: $value),* };
+
+            /// Each constant at each other value that it is measured beside. 0 or infinity switches its rule off.
+            pub fn trials(self) -> Vec<(&'static str, f32, Self)> {
+                [$($others.map(|value| (stringify!($name), value, Self { $name: value, ..self })).to_vec()),*].concat()
+            }
+        }
+    };
+}
+
+const OFF: f32 = f32::INFINITY;
+
+tuning! {
+    /// Sensors that face one way within a cube of this size, and see each other, share a probe.
+    group_m = 1.6, beside [0.8, 3.2];
+    /// Tiles for the probes in the first pass, and for the patches that they see.
+    first_tiles = 800.0, beside [200.0, 3200.0];
+    /// The probes' tiles, as a share of the patches'.
+    probe_share = 0.5, beside [0.25, 1.0];
     /// Times the sensors' target: the least tiles of a probe whose importance map the sensors use.
-    pub mapping_tiles: f32,
-    /// Times the square of the sensors' target: the most tiles of a sensor.
-    pub most_tiles: f32,
-    /// The noise that one tile is taken to have at the least, as a share.
-    pub least_tile_noise: f32,
-    /// All sensors together have at least this share of the patches' tiles.
-    pub least_sensor_share: f32,
-    /// Times the sensors' target: the shadow rays that a sensor starts with, and those past which it gets no more.
-    pub first_shadow_rays: f32,
-    pub most_shadow_rays: f32,
+    mapping_tiles = 2.0, beside [0.0, 4.0];
+    /// Until it is solved for, a surface is taken to be this much darker than the open sky.
+    first_guess = 0.01, beside [0.001, 0.1];
+    /// The noise of a patch's tile, as a share of the light that it carries.
+    tile_noise = 0.25, beside [0.18, 0.35];
+    /// Patches are halved until each deserves about this many tiles.
+    tiles_per_patch = 32.0, beside [16.0, 64.0];
+    /// An error that all sensors share counts this many times over in the variance, since it does not average out.
+    common_error_weight = 12.0, beside [6.0, 24.0];
+    /// This many groups of sensors draw on much the same patches, and so share their error.
+    groups_per_region = 72.0, beside [36.0, 144.0];
+    /// Light that has bounced more often than this is smooth, and asks for no more tiles.
+    rough_bounces = 2.5, beside [1.25, OFF];
+    /// However little of the sensors' light is reflected, the patches get the tiles of this many bounces.
+    least_bounces = 0.5, beside [0.0, 1.0];
+    /// More only seem to be needed, where a room is far darker than it was guessed to be.
+    most_bounces = 20.0, beside [OFF];
+    /// A surface this near a sensor is seen by few others, so an error there counts for more.
+    near_m = 0.6, beside [0.0, 1.2];
+    /// The most tiles that near surfaces add to a probe, over its share.
+    most_probe_emphasis = 4.0, beside [0.0];
     /// The share of the last pass's tiles whose pixels are tested for the sun and the emitters.
-    pub last_hit_odds: f32,
-    /// How often noisy sensors are drawn, and how many passes may follow the planned ones.
-    pub most_attempts: usize,
-    pub most_extra_passes: usize,
+    last_hit_odds = 0.4, beside [0.0, 0.8];
+    /// However many tiles a sensor has, it reports hit samples as if it had at most this many times the least.
+    sampled_tiles = 3.0, beside [OFF];
+    /// A sensor's noise falls as this power of its tiles: between 0.5 for random samples and 0.75 for clean edges.
+    noise_exponent = 0.65, beside [0.5, 0.75];
+    /// The noise that one tile of a sensor is taken to have at the least, as a share.
+    least_tile_noise = 0.12, beside [0.0, 0.24];
+    /// All sensors together have at least this share of the patches' tiles.
+    least_sensor_share = 0.3, beside [0.0, 0.6];
+    /// Times the square of the sensors' target: the most tiles of a sensor.
+    most_tiles = 3.0, beside [0.75, 12.0];
+    /// Neighbours are drawn again if their rms noise, or the worst one's, exceeds so many times the target.
+    most_rms_noise = 1.6, beside [1.2, OFF];
+    most_noise = 3.0, beside [OFF];
+    /// Times the sensors' target: the shadow rays that a sensor starts with, and those past which it gets no more.
+    first_shadow_rays = 0.5, beside [0.125, 1.0];
+    most_shadow_rays = 30.0, beside [0.0];
+    /// The share of the sensors' target that is left to shadow rays.
+    shadow_noise = 0.6, beside [0.3, 1.0];
+    /// A larger change, over the patches' target, calls for another pass.
+    most_change = 6.2, beside [4.4, OFF];
+    /// More noise in a region's mean, over the patches' target, does too.
+    most_common_noise = 0.45, beside [0.3, OFF];
+    /// No change counts for more than this many times the target, or one sensor in a crevice would refine a building.
+    outlier = 25.0, beside [OFF];
+    /// A change that all sensors share counts by this factor. It comes mostly from the few samples of direct light in
+    /// the pass before.
+    common_change = 0.45, beside [0.2, 1.0];
+    /// A hemicube's own estimate is cautious, as it steers the work. Its noise measures this share of that.
+    likely_noise = 0.72, beside [0.5, 1.0];
+    /// The change between the last two passes over the last one's error. For pure noise it is the root of 1 + growth.
+    change_per_error = 2.7, beside [1.9, 3.8];
+    /// The share of the patches' target that their size leaves as an error, which shows in no change.
+    hidden_error = 0.4, beside [0.0, 0.8];
 }
 
 impl Tuning {
-    pub const SENSORS: Self = Self {
-        groups_per_region: 6.0,
-        most_emphasis: 30.0,
-        most_probe_emphasis: 4.0,
-        mapping_tiles: 2.0,
-        most_tiles: 3.0,
-        least_tile_noise: 0.12,
-        least_sensor_share: 0.3,
-        first_shadow_rays: 0.5,
-        most_shadow_rays: 30.0,
-        last_hit_odds: 0.4,
-        most_attempts: 4,
-        most_extra_passes: 2,
-    };
-
     /// For a picture's vertices, which cover every surface. None is a figure of its own, so one in a crevice gets no
-    /// more than its share.
+    /// more than its share, and nothing is drawn again.
     pub const VERTICES: Self = Self {
-        groups_per_region: 60.0,
-        most_emphasis: 1.0,
-        most_probe_emphasis: 0.0,
+        groups_per_region: 720.0,
+        near_m: 0.0,
         mapping_tiles: 0.0,
         most_tiles: 0.065,
         least_tile_noise: 0.0,
@@ -54,7 +100,10 @@ impl Tuning {
         first_shadow_rays: 0.0,
         most_shadow_rays: 0.0,
         last_hit_odds: 0.0,
-        most_attempts: 1,
-        most_extra_passes: 0,
+        most_rms_noise: OFF,
+        most_noise: OFF,
+        most_change: OFF,
+        most_common_noise: OFF,
+        ..Self::SENSORS
     };
 }

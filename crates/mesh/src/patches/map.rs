@@ -41,7 +41,7 @@ impl Patches {
     ///
     /// `samples[patch]` is sorted so that each new patch's samples lie together. The result gives, for each patch
     /// after the change, the patch it came from and its range in that one's samples. A half that has none is a
-    /// patch all the same: left with its sibling, it could never be parted from it by a later round.
+    /// patch all the same: left with its sibling, it could never be parted from it by a later pass.
     pub fn refine<T: WeightedPoint>(&mut self, samples: &mut [&mut [T]]) -> Vec<(usize, std::ops::Range<usize>)> {
         let divide = |(patch, samples): (&Patch, &mut &mut [T])| {
             refine::divide(&self.roots[patch.root as usize], *patch, samples)
