@@ -4,7 +4,7 @@ use approx::assert_relative_eq;
 use hemilux::{Outputs, Year};
 use serde_json::{Value, json};
 
-use crate::models::{Folder, Obj, at, epw, mean, upward};
+use crate::models::{Folder, Obj, at, epw, mean, rms_pct, upward};
 
 const MIDDLE: [f64; 3] = [48.0, 15.0, 1.0];
 
@@ -31,26 +31,31 @@ fn in_the_open(weather: String, sensors: &[[f64; 6]]) -> Vec<Vec<f32>> {
 #[test]
 fn an_hour_of_the_year_equals_the_single_run_in_a_sunbeam_and_out_of_it() {
     let folder = Folder::with(&Obj::room());
-    let sensors =
-        [upward(2.0, 0.7, 0.85), upward(1.0, 3.0, 0.85), upward(3.0, 5.5, 0.85), [2.0, 6.0, 1.5, 0.0, -1.0, 0.0]];
-    let settings = at(
-        &sensors,
-        json!({ "quality": "final", "model": { "north": 15 }, "materials": { "wall": { "reflectance": [0.7, 0.5, 0.3] } } }),
-    );
-    let hourly = year(&folder, epw(MIDDLE, 365, fair), settings.clone()).hourly_lux().unwrap().unwrap();
+    let mut sensors = vec![upward(2.0, 0.7, 0.85), [2.0, 6.0, 1.5, 0.0, -1.0, 0.0]];
+    sensors.extend((0..72).map(|k| upward(0.5 + 0.6 * f64::from(k % 6), 1.1 + 0.4 * f64::from(k / 6), 0.85)));
+    let settings = |quality: &str| {
+        let wall = json!({ "reflectance": [0.7, 0.5, 0.3] });
+        at(&sensors, json!({ "quality": quality, "model": { "north": 15 }, "materials": { "wall": wall } }))
+    };
+    let years = [("standard", 3.0), ("final", 1.0)].map(|(quality, most_pct)| {
+        (quality, most_pct, year(&folder, epw(MIDDLE, 365, fair), settings(quality)).hourly_lux().unwrap().unwrap())
+    });
     for (day, hour, time) in [
         (78, 11, "2027-03-20T11:30"),
         (79, 11, "2027-03-21T11:05"),
         (80, 14, "2027-03-22T13:30Z"),
         (171, 10, "2027-06-21T11:30+02:00"),
     ] {
-        let mut single = settings.clone();
+        let mut single = settings("final");
         single["sky"] = json!({ "weather": folder.path("year.epw"), "time": time });
         let lux = folder.load(single).solve().unwrap().lux();
-        (0..4).for_each(|sensor| {
-            assert_relative_eq!(f64::from(hourly[8760 * sensor + 24 * day + hour]), lux[sensor], max_relative = 0.03)
-        });
         assert_eq!(lux[0] > 20_000.0, day == 78);
+        for (quality, most_pct, hourly) in &years {
+            let of_year: Vec<f64> = hourly.chunks(8760).map(|hours| hours[24 * day + hour].into()).collect();
+            let error_pct = rms_pct(&of_year, &lux);
+            println!("{time}, {quality}: {error_pct:.1} % rms");
+            assert!(error_pct < *most_pct, "{time}, {quality}: {error_pct} %");
+        }
     }
 }
 
@@ -158,4 +163,18 @@ fn blinds_close_on_the_sunny_side_only_and_the_standard_sets_the_grid() {
             .iter()
             .all(|name| files.names().contains(name))
     );
+}
+
+#[test]
+fn tinted_glass_keeps_its_hue_in_a_room_with_blinds() {
+    // Red glass lights a green floor with nothing that it can reflect, whether a blind hangs there or not.
+    let reflected_lux = |tint: [f64; 3]| {
+        let materials = json!({ "*": { "reflectance": 0 }, "floor": { "reflectance": [0, 0.9, 0] }, "glass": { "transmittance": tint } });
+        let settings = json!({ "standard": "leed", "materials": materials, "sky": { "ground_reflectance": 0 } });
+        let sensors = [upward(2.0, 0.7, 0.76), [2.0, 1.0, 0.3, 0.0, 0.0, -1.0]];
+        year(&Folder::with(&Obj::room()), epw(MIDDLE, 365, fair), at(&sensors, settings)).figures()[1].mean_lux
+    };
+    let red = reflected_lux([0.9, 0.0, 0.0]);
+    let grey = reflected_lux([0.2126 * 0.9; 3]);
+    assert!(red < 0.01 * grey && grey > 10.0, "{red} {grey}");
 }

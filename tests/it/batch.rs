@@ -50,3 +50,58 @@ fn variants_that_share_their_form_factors_keep_their_accuracy() {
         assert!(rms_pct(&shared, &folder.load(settings).solve().unwrap().lux()) < 2.0);
     }
 }
+
+#[test]
+fn results_that_another_run_replaced_or_that_are_damaged_are_made_again() {
+    let folder = Folder::with(&Obj::room());
+    let line = format!("batch room.obj {FLAGS}");
+    folder.run(&line);
+    let table = folder.read("out/summary.csv");
+    let sensors = folder.read("out/room/sensors.csv");
+    let mishaps: [&dyn Fn(); 4] = [
+        &|| drop(folder.run("solve room.obj --up z --units m --sky-lux 100 --only sensors --out out/room")),
+        &|| drop(folder.write("out/room/sensors.csv", "")),
+        &|| drop(folder.write("out/room/summary.json", "")),
+        &|| std::fs::remove_file(folder.path("out/room/sensors.csv")).unwrap(),
+    ];
+    for mishap in mishaps {
+        mishap();
+        assert!(folder.run(&line).starts_with("Ran 1 jobs"));
+        assert_eq!([&folder.read("out/summary.csv"), &folder.read("out/room/sensors.csv")], [&table, &sensors]);
+    }
+    assert!(folder.run(&line).starts_with("Ran 0 jobs"));
+}
+
+#[test]
+fn the_results_of_earlier_runs_are_not_jobs() {
+    let folder = Folder::new();
+    folder.write("in/room.obj", Obj::room().0);
+    folder.run("solve in/room.obj --up z --units m --quality draft --only mesh --out in/solved");
+    folder.run("render in/room.obj --up z --units m --quality draft --size 32x32 --out in/drawn");
+    for inputs in ["in", "in/**/*", "in/room.obj in/solved in/drawn"] {
+        folder.run(&format!("batch {inputs} {FLAGS}"));
+        assert_eq!(folder.column("out/summary.csv", "job"), ["room"], "{inputs}");
+    }
+}
+
+#[test]
+fn a_flag_and_a_sweep_change_a_study_alike() {
+    let folder = Folder::with(&Obj::room());
+    let study = json!({
+        "model": { "files": ["room.obj"] },
+        "materials": { "glass": { "transmittance": 0.7, "dirt": 0.8 }, "wall": { "reflectance": 0.3 }, "*l*r": { "reflectance": 0.4 } },
+        "sky": { "lux": 3000 },
+    });
+    folder.write("a.json", study.to_string());
+    for (flag, sweep, job) in [
+        ("--sky uniform", "sky=uniform", "a_sky-uniform"),
+        ("--material glass=glass:0.5", "material:glass=glass:0.5", "a_glass-glass-0.5"),
+        ("--material wall=0.6", "material:wall=0.6", "a_wall-0.6"),
+    ] {
+        folder.run(&format!("solve a.json {FLAGS}/flag {flag}"));
+        folder.run(&format!("batch a.json {FLAGS} --sweep {sweep}"));
+        for name in ["study.json", "sensors.csv"] {
+            assert_eq!(folder.read(&format!("out/flag/{name}")), folder.read(&format!("out/{job}/{name}")), "{flag}");
+        }
+    }
+}

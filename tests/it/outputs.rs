@@ -178,7 +178,7 @@ fn the_schema_and_the_reference_in_the_docs_are_those_of_the_code() {
     assert!(
         stored("docs/study.schema.json") == Study::json_schema()
             && stored("docs/study-reference.md") == Study::reference(),
-        "run `hemilux schema` again"
+        "run `hemilux schema > docs/study.schema.json` and `hemilux schema --markdown > docs/study-reference.md`"
     );
     let folder = Folder::new();
     assert!(folder.run("man").contains("sun\\-altitude") && folder.run("completions bash").contains("--sun-altitude"));

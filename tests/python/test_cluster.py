@@ -3,8 +3,9 @@ import signal
 import threading
 import time
 
+import dask
 import hemilux
-from conftest import obj_text, room_faces
+from conftest import FRAME, obj_text, room_faces
 from distributed import Client, LocalCluster
 
 
@@ -33,3 +34,23 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(tmp_path):
     assert finished_at_loss[0] < 32 and there == here and (there.finished, len(there.failed)) == (32, 2)
     for table in [tmp_path / "here/summary.csv", *tmp_path.glob("here/*/sensors.csv")]:
         assert (tmp_path / "there" / table.relative_to(tmp_path / "here")).read_text() == table.read_text()
+
+
+def test_a_job_that_kills_every_worker_fails_alone(tmp_path, monkeypatch):
+    for name in ["a", "b", "fatal", "x", "y"]:
+        (tmp_path / f"{name}.obj").write_text(obj_text(room_faces()))
+
+    def run_or_die(parcel):
+        if "fatal.obj" in parcel[0]:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return hemilux._native.run_parcel(parcel)
+
+    monkeypatch.setattr(hemilux._batch, "_run", run_or_die)
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        LocalCluster(**options) as cluster,
+        Client(cluster) as client,
+    ):
+        tally = hemilux.batch(tmp_path, model=FRAME, only=["sensors"], out=tmp_path / "out", client=client)
+    assert tally.finished == 4 and list(tally.failed) == ["fatal"] and "worker" in tally.failed["fatal"]

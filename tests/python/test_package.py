@@ -80,3 +80,20 @@ def test_other_threads_run_during_a_solve_and_ctrl_c_ends_it():
     with pytest.raises(KeyboardInterrupt):
         solved.append(building.solve())
     assert not solved
+
+
+def test_keywords_change_a_study_as_flags_do(tmp_path, command):
+    (tmp_path / "room.obj").write_text(obj_text(room_faces()))
+    study = {
+        "model": {"files": ["room.obj"], **FRAME},
+        "materials": {"glass": {"transmittance": 0.7, "dirt": 0.8}},
+        "sky": {"lux": 3000},
+    }
+    (tmp_path / "a.json").write_text(json.dumps(study))
+    command("solve", "a.json", "--sky", "uniform", "--material", "glass=glass:0.5", "--only", "sensors", "--out", "o/flags")
+    edit = {"sky": {"type": "uniform"}, "materials": {"glass": {"transmittance": 0.5}}}
+    hemilux.solve(tmp_path / "a.json", **edit).write(tmp_path / "o/keywords", only=["sensors"])
+    tally = hemilux.batch(tmp_path / "a.json", sweep={"north": [0]}, only=["sensors"], out=tmp_path / "o", **edit)
+    assert tally.finished == 1
+    for name in ["study.json", "sensors.csv"]:
+        assert len({(tmp_path / "o" / run / name).read_text() for run in ["flags", "keywords", "a_north-0"]}) == 1

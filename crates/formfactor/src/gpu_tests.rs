@@ -81,7 +81,7 @@ fn draw(showcase: &Showcase, tiles: &[f32]) -> Result<Gathered, GpuError> {
 
 #[test]
 #[ignore = "needs a GPU or a software driver"]
-fn rows_readings_guides_and_hit_samples_are_those_of_the_processor() {
+fn rows_readings_importance_maps_and_hit_samples_are_those_of_the_processor() {
     // The second hemicube spans launches.
     let [cpu, gpu] = [showcase(1), showcase(1).on_gpu()].map(|own| draw(&own, &[3.0, 4e4]).unwrap());
     for (cpu, gpu) in [(&cpu.rows.sources, &gpu.rows.sources), (&cpu.rows.patches, &gpu.rows.patches)] {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::{Error, Result};
-use crate::output::{SUMMARY, result_names};
+use crate::output::{holds_results, result_names};
 use crate::study::Study;
 
 fn is_json(path: &Path) -> bool {
@@ -33,7 +33,7 @@ pub fn find_inputs(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             let wanted = matches.filter(|path| path.is_dir() || formats::is_model(path) || is_json(path));
             wanted.flat_map(|path| if path.is_dir() { in_folder(&path) } else { vec![path] }).collect()
         };
-        if found.is_empty() && !(path.is_dir() && paths.len() > 1 && result_names(path)(SUMMARY)) {
+        if found.is_empty() && !(paths.len() > 1 && holds_results(path)) {
             return Err(nothing_at(path));
         }
         for file in found {

@@ -85,6 +85,11 @@ fn listed_in_summary(folder: &Path) -> Vec<String> {
     listing.map_or(Vec::new(), |listing| listing.files)
 }
 
+/// Whether any run has written to a folder.
+pub fn holds_results(folder: &Path) -> bool {
+    folder.join(LEDGER).exists() || !listed_in_summary(folder).is_empty()
+}
+
 /// Tells, by its name, whether a file in a folder is a result or was set aside from among them.
 pub fn result_names(folder: &Path) -> impl Fn(&str) -> bool + use<> {
     let ledger: Ledger = std::fs::read(folder.join(LEDGER))

@@ -6,6 +6,6 @@ mod outputs;
 mod text;
 
 pub use files::Files;
-pub use folder::{SUMMARY, Written, fingerprint, result_names};
+pub use folder::{SUMMARY, Written, fingerprint, holds_results, result_names};
 pub use outputs::Outputs;
 pub use text::{cell, csv_text, figure, slug, some_of};
