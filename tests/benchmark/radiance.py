@@ -107,3 +107,17 @@ def illuminance(folder, scene, sensors, options):
         marks.append(time.perf_counter())
     building, loading, whole = np.diff(marks)
     return np.loadtxt(printed.splitlines(), ndmin=2) @ LUMINANCE, building + loading, whole - loading
+
+
+def hourly_lux(folder, scene, sensors, weather, options):
+    """Sensors by hours, from daylight coefficients for 2,305 patches. The sun is spread over the nearest ones."""
+    dome = primitive("glow", "dome", [1, 1, 1, 0])
+    dome += "".join(primitive("source", f"half{z}", [0, 0, z, 180], "dome") for z in (1, -1))
+    (folder / "scene.rad").write_text(scene + dome)
+    rows = "".join(" ".join(map(str, row)) + "\n" for row in sensors)
+    bins = "-e MF:4 -f reinhart.cal -b rbin -bn Nrbins -m dome"
+    run("oconv -w -f scene.rad > scene.oct", folder)
+    run(f"rcontrib -w -h -I -faf -n {CORES} {options} {bins} scene.oct > coefficients.bin", folder, rows)
+    run(f"gendaymtx -h -of -m 4 -c 1 1 1 {weather} > skies.bin", folder)
+    coefficients, skies = (np.fromfile(folder / f"{name}.bin", "f4")[1::3] for name in ("coefficients", "skies"))
+    return 179 * coefficients.reshape(len(sensors), -1) @ skies.reshape(-1, 8760)

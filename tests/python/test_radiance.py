@@ -1,4 +1,6 @@
-"""Luminaires, mirrors, diffusing sheets and HDR pictures, against Radiance."""
+"""Luminaires, mirrors, diffusing sheets, a year and HDR pictures, against Radiance. `-s` prints the differences."""
+
+import datetime
 
 import hemilux
 import numpy as np
@@ -54,7 +56,39 @@ def test_a_luminaire_lights_a_floor_as_ies2rad_s_does(tmp_path):
     ours = hemilux.solve(tmp_path / "floor.obj", model=FRAME, sky={"type": "none"}, lights=[light], sensors=sensors)
     radiance.run("ies2rad -t default -o lamp lamp.ies", tmp_path)
     theirs = radiance.illuminance(tmp_path, (tmp_path / "lamp.rad").read_text(), sensors, "-ab 0 -ds 0.05")[0]
+    print(f"luminaire: at most {100 * np.abs(ours.lux / (179 * theirs) - 1).max():.1f} %")
     np.testing.assert_allclose(ours.lux, 179 * theirs, rtol=0.02)
+
+
+def write_weather(file):
+    """Clear, dull and hazy days in turn at 48 degrees north, with light only while the sun is well up."""
+    lines = ["place Testville", "latitude 48", "longitude -15", "time_zone -15", "site_elevation 10"]
+    lines.append("weather_data_file_units 1")
+    for day in range(365):
+        date = datetime.date(2027, 1, 1) + datetime.timedelta(day)
+        for hour in range(24):
+            direct, diffuse = [(700, 90), (0, 140), (250, 170)][day % 3] if 9 <= hour < 15 else (0, 0)
+            lines.append(f"{date.month} {date.day} {hour + 0.5} {direct} {diffuse}")
+    file.write_text("\n".join(lines) + "\n")
+
+
+def test_a_year_has_the_mean_and_the_autonomy_of_rcontrib_and_gendaymtx(tmp_path):
+    south = [upright("wall", (0, 0), (4, 0), z) for z in ((0, 1.6), (2.5, 3))]
+    faces = [*SHELL, *south, upright("glass", (0, 0), (4, 0), (1.6, 2.5)), level("ceiling", (0, 4), (0, 6), 3)]
+    (tmp_path / "room.obj").write_text(obj_text(faces))
+    write_weather(tmp_path / "year.wea")
+    materials = {name: {"reflectance": value} for name, value in PAINTS.items()}
+    study = {"model": FRAME, "materials": materials, "sensors": PLANE, "annual": {"threshold_lux": 1000}}
+    ours = hemilux.annual(tmp_path / "room.obj", weather=tmp_path / "year.wea", **study).metrics
+
+    scene = "".join(radiance.primitive("plastic", name, [value] * 3 + [0, 0]) for name, value in PAINTS.items())
+    scene += radiance.glass("glass", 0.65) + radiance.polygons(tmp_path / "room.obj")
+    lux = radiance.hourly_lux(tmp_path, scene, PLANE, "year.wea", radiance.uncached(262144, 0.25))
+    occupied = lux.reshape(len(PLANE), 365, 24)[:, :, 8:18]
+    mean_pct = 100 * np.sqrt(np.mean((ours["mean_lux"] / occupied.mean((1, 2)) - 1) ** 2))
+    autonomy = np.sqrt(np.mean((ours["da_pct"] - 100 * (occupied >= 1000).mean((1, 2))) ** 2))
+    print(f"year: mean lux {mean_pct:.1f} % rms, DA {autonomy:.1f} points rms")
+    assert mean_pct < 3 and autonomy < 1.5
 
 
 def test_evalglare_finds_our_vertical_illuminance_in_our_fisheye(tmp_path):
@@ -69,4 +103,6 @@ def test_evalglare_finds_our_vertical_illuminance_in_our_fisheye(tmp_path):
     building.render(tmp_path)
     # With -V, evalglare ends with status 1 even when all is well.
     found = [float(radiance.run(f"evalglare -V view-{y}.hdr || true", tmp_path)) for y in (1, 3)]
-    assert found == pytest.approx(building.solve().lux, rel=0.03)
+    lux = building.solve().lux
+    print(f"evalglare: at most {100 * np.abs(found / lux - 1).max():.1f} %")
+    assert found == pytest.approx(lux, rel=0.03)

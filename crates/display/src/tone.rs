@@ -23,9 +23,9 @@ impl Exposure {
         let mut weight = 0.0;
         for (luminance, own) in samples {
             let counted = ((before + own).min(0.92 * total) - before.max(0.2 * total)).max(0.0);
-            before = before + own;
-            sum = sum + counted * luminance.ln();
-            weight = weight + counted;
+            before += own;
+            sum += counted * luminance.ln();
+            weight += counted;
         }
         Self(if weight > 0.0 { KEY / (sum / weight).exp() } else { 1.0 })
     }

@@ -313,8 +313,8 @@ impl Sampler<'_> {
             let mut along_m2 = (ray as f64 + shift) / rays as f64 * area_m2;
             let mut triangle = 0;
             while triangle + 3 < corners.len() && along_m2 >= fan[triangle] {
-                along_m2 = along_m2 - fan[triangle];
-                triangle = triangle + 1;
+                along_m2 -= fan[triangle];
+                triangle += 1;
             }
             across += GOLDEN - if across + GOLDEN >= 1.0 { 1.0 } else { 0.0 };
             let on_edge = corners[triangle + 1].lerp(&corners[triangle + 2], along_m2 / fan[triangle].max(1e-30));

@@ -111,8 +111,8 @@ impl<'a> Gatherer<'a> {
             waiting.clear();
 
             let light = state.exitance * pixels.delta_form_factors;
-            form_factor = form_factor + pixels.delta_form_factors;
-            lux = lux + light;
+            form_factor += pixels.delta_form_factors;
+            lux += light;
             totals.tiles += 1;
             totals.between_halves += (light * checkerboard).reduce_sum().powi(2);
             let off_mean = light - light.reduce_sum() / LANES as f32;

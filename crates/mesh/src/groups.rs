@@ -55,7 +55,7 @@ pub fn compact(labels: &mut [u32]) -> usize {
         let number = &mut numbers[*label as usize];
         if *number == u32::MAX {
             *number = count;
-            count = count + 1;
+            count += 1;
         }
         *label = *number;
     }

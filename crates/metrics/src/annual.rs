@@ -38,8 +38,8 @@ impl AnnualFigures {
         let mut credit = 0.0;
         let mut counts = [0_u32; 4];
         for ((&lux, &sun), _) in lux.iter().zip(sun_lux).zip(occupied).filter(|hour| *hour.1) {
-            sum = sum + f64::from(lux);
-            credit = credit + f64::from(lux.min(autonomy_lux));
+            sum += f64::from(lux);
+            credit += f64::from(lux.min(autonomy_lux));
             let passes = [lux >= autonomy_lux, lux >= low, lux > high, sun >= sunny];
             counts = std::array::from_fn(|k| counts[k] + u32::from(passes[k]));
         }

@@ -28,8 +28,8 @@ pub fn importance(blocks: &[Block], albedo: &[f32], measured: &[(&Matrix, f32)])
             for (row, &patch) in block.form_factors.outer_iterator().zip(block.patches) {
                 let arrived: f32 = unshot[patch as usize..].iter_mut().step_by(count).map(std::mem::take).sum();
                 let reflected = albedo[patch as usize] * arrived;
-                total[patch as usize] = total[patch as usize] + reflected;
-                shot = shot + reflected;
+                total[patch as usize] += reflected;
+                shot += reflected;
                 shoot(&mut unshot, row, reflected);
             }
         }

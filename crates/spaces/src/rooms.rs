@@ -32,7 +32,7 @@ pub fn rooms(model: &Model, scene: &Scene, buildings: &Buildings, wanted: &[usiz
     let mut storey_z = rooms.first().map_or(0.0, |room| room.floor_z);
     for room in &mut rooms {
         if room.floor_z - storey_z > SAME_STOREY_M {
-            storey = storey + 1;
+            storey += 1;
             storey_z = room.floor_z;
         }
         room.storey = storey;

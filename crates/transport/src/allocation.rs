@@ -2,26 +2,26 @@
 
 use mesh::Groups;
 use rayon::prelude::*;
-use scene::Rgb;
 
+use crate::context::Context;
 use crate::direct::{PatchSample, weighted_mean};
 use crate::matrix::PatchState;
 use crate::pass::Pass;
 use crate::transport::Transport;
-use crate::tuning::Tuning;
 
 impl Transport {
     /// Halves patches, and gives each its viewpoints, its importance map and its tiles for the next pass.
     pub(crate) fn allocate(
         &mut self,
-        tuning: &Tuning,
+        context: Context,
         pass: Pass,
         mut samples: Vec<PatchSample>,
         of_patch: &Groups,
         importance: &[f32],
-        albedo: &[Rgb],
         density: f32,
     ) {
+        let tuning = context.tuning;
+        let albedo = self.matrix.albedo(&context.environment.model.materials);
         let variance_factor = tuning.common_error_weight * self.regions(tuning);
         let matrix = &mut self.matrix;
         matrix.importance_maps.clear();

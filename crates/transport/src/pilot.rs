@@ -51,7 +51,7 @@ impl Transport {
             self.sorted_hit_samples(context.tuning, &pass, &probes, &probe_weights, &importance);
         self.matrix.light_samples(context, &mut samples);
         let variance_by_tiles = pass.variance_of_mean(&self.matrix, |patch| importance[patch]) * self.matrix.tiles();
-        self.allocate(context.tuning, pass, samples, &of_patch, &importance, &albedo, density);
+        self.allocate(context, pass, samples, &of_patch, &importance, density);
         self.variance_of_mean = variance_by_tiles / self.matrix.tiles().max(1.0);
         Ok(())
     }
@@ -73,9 +73,8 @@ impl Transport {
         let patch_tiles: f32 = if hit_odds > 0.0 { self.matrix.tiles() } else { 0.0 };
         let share =
             (context.tuning.probe_share * patch_tiles).max(context.tuning.first_tiles) / self.groups.len() as f32;
-        // The last of them importance maps the sensors, and must not miss a small window.
-        let mapping_tiles = (context.tuning.mapping_tiles / self.target.sensors).max(4.0 * LEAST_TILES);
-        let tiles = share.max(if density > 0.99 { mapping_tiles } else { LEAST_TILES });
+        // The last of them gives the sensors their importance map.
+        let tiles = share.max(if density > 0.99 { 4.0 * LEAST_TILES } else { LEAST_TILES });
         let surroundings = self.matrix.surroundings(context);
         let number_of_pass = self.matrix.passes;
         let tiles_of = |group: &SensorGroup| tiles.max(share * group.emphasis);

@@ -128,8 +128,6 @@ struct Neighbours<'a> {
     /// Sums over this attempt: of one tile's relative variance, starting with a guess, and of the sensors' own.
     tile_variance: f32,
     variance: f32,
-    /// The largest relative noise in this attempt.
-    worst: f32,
     /// What an earlier attempt found. A few quiet sensors must not talk the next one out of it.
     least_tile_variance: f32,
 }
@@ -164,7 +162,6 @@ impl<'a> Neighbours<'a> {
             tiles: 0.0,
             tile_variance,
             variance: 0.0,
-            worst: 0.0,
             least_tile_variance: 0.0,
         }
     }
@@ -182,11 +179,9 @@ impl<'a> Series<'a> for Neighbours<'a> {
             let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(dim_lux);
             self.tile_variance += tile_variance(tuning, noise, self.tiles);
             self.variance += noise * noise;
-            self.worst = self.worst.max(noise);
         }
         if count == self.members.len() {
-            let is_quiet = self.variance <= count as f32 * (tuning.most_rms_noise * goal).powi(2)
-                && self.worst <= tuning.most_noise * goal;
+            let is_quiet = self.variance <= count as f32 * (tuning.most_rms_noise * goal).powi(2);
             if is_quiet || self.attempt + 1 == MOST_ATTEMPTS {
                 return earlier;
             }
@@ -195,7 +190,6 @@ impl<'a> Series<'a> for Neighbours<'a> {
             self.attempt += 1;
             self.tile_variance = self.least_tile_variance;
             self.variance = 0.0;
-            self.worst = 0.0;
             count = 0;
             earlier = Earlier::Dropped;
         }
@@ -208,7 +202,7 @@ impl<'a> Series<'a> for Neighbours<'a> {
             viewpoints: &group.viewpoints[member..=member],
             importance_map: group.importance_map(),
             tiles: self.tiles,
-            hit_odds: self.hit_odds * (tuning.sampled_tiles * self.least_tiles / self.tiles).min(1.0),
+            hit_odds: self.hit_odds,
             seed: self.context.seed.of([6, self.attempt, group.sensors[member] as usize]),
         });
         earlier

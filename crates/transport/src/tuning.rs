@@ -1,5 +1,5 @@
 //! The constants that theory does not fix. `cargo run --release --example calibrate` measures each beside other values,
-//! and docs/method.md has the equations that they stand in.
+//! and docs/calibration.md has the results and their place in the equations.
 
 macro_rules! tuning {
     ($($(#[$doc:meta])* $name:ident = $value:literal, beside $others:expr;)*) => {
@@ -28,8 +28,6 @@ tuning! {
     first_tiles = 800.0, beside [200.0, 3200.0];
     /// The probes' tiles, as a share of the patches'.
     probe_share = 0.5, beside [0.25, 1.0];
-    /// Times the sensors' target: the least tiles of a probe whose importance map the sensors use.
-    mapping_tiles = 2.0, beside [0.0, 4.0];
     /// Until it is solved for, a surface is taken to be this much darker than the open sky.
     first_guess = 0.01, beside [0.001, 0.1];
     /// The noise of a patch's tile, as a share of the light that it carries.
@@ -52,20 +50,17 @@ tuning! {
     most_probe_emphasis = 4.0, beside [0.0];
     /// The share of the last pass's tiles whose pixels are tested for the sun and the emitters.
     last_hit_odds = 0.4, beside [0.0, 0.8];
-    /// However many tiles a sensor has, it reports hit samples as if it had at most this many times the least.
-    sampled_tiles = 3.0, beside [OFF];
     /// A sensor's noise falls as this power of its tiles: between 0.5 for random samples and 0.75 for clean edges.
     noise_exponent = 0.65, beside [0.5, 0.75];
     /// The noise that one tile of a sensor is taken to have at the least, as a share.
     least_tile_noise = 0.12, beside [0.0, 0.24];
     /// All sensors together have at least this share of the patches' tiles.
     least_sensor_share = 0.3, beside [0.0, 0.6];
-    /// Times the square of the sensors' target: the most tiles of a sensor.
+    /// Over the square of the sensors' target: the most tiles of a sensor.
     most_tiles = 3.0, beside [0.75, 12.0];
-    /// Neighbours are drawn again if their rms noise, or the worst one's, exceeds so many times the target.
+    /// Neighbours are drawn again if their rms noise exceeds so many times the target.
     most_rms_noise = 1.6, beside [1.2, OFF];
-    most_noise = 3.0, beside [OFF];
-    /// Times the sensors' target: the shadow rays that a sensor starts with, and those past which it gets no more.
+    /// Over the sensors' target: the shadow rays that a sensor starts with, and those past which it gets no more.
     first_shadow_rays = 0.5, beside [0.125, 1.0];
     most_shadow_rays = 30.0, beside [0.0];
     /// The share of the sensors' target that is left to shadow rays.
@@ -76,9 +71,6 @@ tuning! {
     most_common_noise = 0.45, beside [0.3, OFF];
     /// No change counts for more than this many times the target, or one sensor in a crevice would refine a building.
     outlier = 25.0, beside [OFF];
-    /// A change that all sensors share counts by this factor. It comes mostly from the few samples of direct light in
-    /// the pass before.
-    common_change = 0.45, beside [0.2, 1.0];
     /// A hemicube's own estimate is cautious, as it steers the work. Its noise measures this share of that.
     likely_noise = 0.72, beside [0.5, 1.0];
     /// The change between the last two passes over the last one's error. For pure noise it is the root of 1 + growth.
@@ -93,7 +85,6 @@ impl Tuning {
     pub const VERTICES: Self = Self {
         groups_per_region: 720.0,
         near_m: 0.0,
-        mapping_tiles: 0.0,
         most_tiles: 0.065,
         least_tile_noise: 0.0,
         least_sensor_share: 0.0,
@@ -101,7 +92,6 @@ impl Tuning {
         most_shadow_rays: 0.0,
         last_hit_odds: 0.0,
         most_rms_noise: OFF,
-        most_noise: OFF,
         most_change: OFF,
         most_common_noise: OFF,
         ..Self::SENSORS

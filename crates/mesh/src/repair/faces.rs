@@ -109,7 +109,7 @@ fn face_labels(draft: &Draft) -> (Vec<u32>, Groups) {
     }
     for &facet in curved.iter().flat_map(|&face| &by_face.of(face)[1..]) {
         labels[facet as usize] = count as u32;
-        count = count + 1;
+        count += 1;
     }
     let by_face = Groups::by_label(count, labels.iter().copied());
     (labels, by_face)

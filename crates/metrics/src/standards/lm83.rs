@@ -38,8 +38,8 @@ pub fn closed_groups(sunlit: &[u32], sensors: usize) -> u32 {
         else {
             break;
         };
-        closed = closed | 1 << worst;
-        left = left - sunlit[worst];
+        closed |= 1 << worst;
+        left -= sunlit[worst];
     }
     closed
 }
