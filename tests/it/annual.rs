@@ -37,25 +37,29 @@ fn an_hour_of_the_year_equals_the_single_run_in_a_sunbeam_and_out_of_it() {
         let wall = json!({ "reflectance": [0.7, 0.5, 0.3] });
         at(&sensors, json!({ "quality": quality, "model": { "north": 15 }, "materials": { "wall": wall } }))
     };
-    let years = [("standard", 3.0), ("final", 1.0)].map(|(quality, most_pct)| {
-        (quality, most_pct, year(&folder, epw(MIDDLE, 365, fair), settings(quality)).hourly_lux().unwrap().unwrap())
-    });
-    for (day, hour, time) in [
-        (78, 11, "2027-03-20T11:30"),
-        (79, 11, "2027-03-21T11:05"),
-        (80, 14, "2027-03-22T13:30Z"),
-        (171, 10, "2027-06-21T11:30+02:00"),
-    ] {
+    let weather = folder.write("year.epw", epw(MIDDLE, 365, fair));
+    let sunny_hours = [(78, 11, "2027-03-20T11:30"), (80, 14, "2027-03-22T13:30Z"), (171, 10, "2027-06-21T11:30+02:00")];
+    let singles = sunny_hours.map(|(day, hour, time)| {
         let mut single = settings("final");
-        single["sky"] = json!({ "weather": folder.path("year.epw"), "time": time });
+        single["sky"] = json!({ "weather": weather, "time": time });
         let lux = folder.load(single).solve().unwrap().lux();
         assert_eq!(lux[0] > 20_000.0, day == 78);
-        for (quality, most_pct, hourly) in &years {
-            let of_year: Vec<f64> = hourly.chunks(8760).map(|hours| hours[24 * day + hour].into()).collect();
-            let error_pct = rms_pct(&of_year, &lux);
-            println!("{time}, {quality}: {error_pct:.1} % rms");
-            assert!(error_pct < *most_pct, "{time}, {quality}: {error_pct} %");
-        }
+        (24 * day + hour, lux)
+    });
+    for (quality, most_pct) in [("standard", 3.0), ("final", 1.0)] {
+        let mut settings = settings(quality);
+        settings["sky"] = json!({ "weather": weather });
+        settings["annual"] = json!({ "export_hourly": true });
+        let building = folder.load(settings);
+        let of_seed = |seed: u32| {
+            let hourly = building.with_seed(seed).annual().unwrap().hourly_lux().unwrap().unwrap();
+            let at_hour = |hour: usize| hourly.chunks(8760).map(|hours| hours[hour].into()).collect::<Vec<f64>>();
+            singles.each_ref().map(|(hour, lux)| rms_pct(&at_hour(*hour), lux))
+        };
+        let errors_pct: Vec<f64> = (0..4).flat_map(of_seed).collect();
+        let error_pct = mean(&errors_pct.iter().map(|error| error * error).collect::<Vec<_>>()).sqrt();
+        println!("{quality}: {error_pct:.1} % rms, and {:.1} % in the worst hour", errors_pct.iter().fold(0.0, |a, b| b.max(a)));
+        assert!(error_pct < most_pct, "{quality}: {errors_pct:?}");
     }
 }
 

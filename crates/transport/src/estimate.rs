@@ -27,9 +27,10 @@ impl PatchError {
             share.clamp(-tuning.outlier * target, tuning.outlier * target)
         };
         let changes: Vec<f32> = batch.gathered(&transport.light).zip(expected).map(change).collect();
+        let discount = (1.0 - tuning.common_change) * changes.iter().sum::<f32>() / changes.len() as f32;
         // One unsettled room among many does not escape the fourth power.
         let [rms, fourth] = [2, 4].map(|power| {
-            let sum: f32 = changes.iter().map(|change| change.powi(power)).sum();
+            let sum: f32 = changes.iter().map(|change| (change - discount).powi(power)).sum();
             (sum / changes.len() as f32).powf((power as f32).recip())
         });
         let common_noise = (transport.variance_of_mean * transport.regions(tuning)).sqrt();

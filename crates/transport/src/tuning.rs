@@ -71,6 +71,9 @@ tuning! {
     most_common_noise = 0.45, beside [0.3, OFF];
     /// No change counts for more than this many times the target, or one sensor in a crevice would refine a building.
     outlier = 25.0, beside [OFF];
+    /// A change that all sensors share counts by this factor. It comes mostly from the few samples of direct light in
+    /// the pass before.
+    common_change = 0.45, beside [0.2, 1.0];
     /// A hemicube's own estimate is cautious, as it steers the work. Its noise measures this share of that.
     likely_noise = 0.72, beside [0.5, 1.0];
     /// The change between the last two passes over the last one's error. For pure noise it is the root of 1 + growth.
