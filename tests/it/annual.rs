@@ -38,7 +38,8 @@ fn an_hour_of_the_year_equals_the_single_run_in_a_sunbeam_and_out_of_it() {
         at(&sensors, json!({ "quality": quality, "model": { "north": 15 }, "materials": { "wall": wall } }))
     };
     let weather = folder.write("year.epw", epw(MIDDLE, 365, fair));
-    let sunny_hours = [(78, 11, "2027-03-20T11:30"), (80, 14, "2027-03-22T13:30Z"), (171, 10, "2027-06-21T11:30+02:00")];
+    let sunny_hours =
+        [(78, 11, "2027-03-20T11:30"), (80, 14, "2027-03-22T13:30Z"), (171, 10, "2027-06-21T11:30+02:00")];
     let singles = sunny_hours.map(|(day, hour, time)| {
         let mut single = settings("final");
         single["sky"] = json!({ "weather": weather, "time": time });
@@ -58,7 +59,10 @@ fn an_hour_of_the_year_equals_the_single_run_in_a_sunbeam_and_out_of_it() {
         };
         let errors_pct: Vec<f64> = (0..4).flat_map(of_seed).collect();
         let error_pct = mean(&errors_pct.iter().map(|error| error * error).collect::<Vec<_>>()).sqrt();
-        println!("{quality}: {error_pct:.1} % rms, and {:.1} % in the worst hour", errors_pct.iter().fold(0.0, |a, b| b.max(a)));
+        println!(
+            "{quality}: {error_pct:.1} % rms, and {:.1} % in the worst hour",
+            errors_pct.iter().fold(0.0, |a, b| b.max(a))
+        );
         assert!(error_pct < most_pct, "{quality}: {errors_pct:?}");
     }
 }
@@ -122,10 +126,7 @@ fn the_windows_get_their_sky_component_and_their_sunlight() {
     let verdicts = |settings: Value| year(&folder, epw(MIDDLE, 365, fair), settings).summary().rooms.remove(0).verdicts;
     let skylit = verdicts(json!({ "standard": "vsc", "quality": "draft" }));
     // The balcony hides the sky above 45 degrees in section: (3 / 7 pi) (pi / 2 sin 45 + 4 / 3 sin^2 45) is left.
-    assert_eq!(
-        skylit.iter().map(|verdict| &verdict.criterion[24..]).collect::<Vec<_>>(),
-        ["north window 1", "south window 1"]
-    );
+    assert_eq!(skylit.iter().map(|verdict| &verdict.criterion[24..]).collect::<Vec<_>>(), ["W1", "W2"]);
     assert_relative_eq!(skylit[0].figures[0].value, 24.25, epsilon = 0.2);
     assert_relative_eq!(skylit[1].figures[0].value, 39.62, epsilon = 0.05);
     let sunlight = verdicts(json!({ "standard": "en17037", "quality": "draft" })).pop().unwrap();

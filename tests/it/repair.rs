@@ -14,7 +14,10 @@ fn passed(glass: Obj) -> f64 {
     let sky = json!({ "type": "none", "sun_altitude": 90, "sun_azimuth": 0, "sun_lux": 1, "ground_reflectance": 0 });
     solve(
         &glass,
-        at(&[upward(0.3, 0.2, 0.0)], json!({ "sky": sky, "materials": { "glass": { "transmittance": 0.85 } } })),
+        at(
+            &[upward(0.3, 0.2, 0.0), upward(5.0, 0.0, 0.0)],
+            json!({ "sky": sky, "materials": { "glass": { "transmittance": 0.85 } } }),
+        ),
     )
     .lux()[0]
 }
@@ -35,7 +38,18 @@ fn a_pane_counts_once_whether_it_is_a_sheet_two_faces_or_a_slab() {
     ] {
         assert_relative_eq!(passed(glass), 0.85, epsilon = 1e-4);
     }
-    assert_relative_eq!(passed(slab(slab(none(), 1.0, 0.004), 1.02, 0.004)), 0.85 * 0.85, epsilon = 1e-4);
+    let unit =
+        |gap: f64, count: u8| (0..count).fold(none(), |obj, k| slab(obj, 1.0 + f64::from(k) * (gap + 0.004), 0.004));
+    assert_relative_eq!(
+        &[unit(0.016, 2), unit(0.05, 3), unit(0.06, 2)].map(passed)[..],
+        &[0.85, 0.85, 0.85 * 0.85][..],
+        epsilon = 1e-4
+    );
+    // Nothing opaque is lost in a unit, or in the plane of its pane.
+    let blind = |half: f64, z: f64| [[-half, -half, z], [half, -half, z], [half, half, z], [-half, half, z]];
+    for glass in [both(0.04).face("blind", &blind(1.0, 1.02)), both(0.0).face("bar", &blind(0.5, 1.0))] {
+        assert_eq!(passed(glass), 0.0);
+    }
 }
 
 #[test]

@@ -22,7 +22,9 @@ fn one_floor_under_two_rooms_leaves_the_sealed_one_at_zero() {
         let summary = solve(&partition, json!({ "sky": { "sun_altitude": 15, "sun_azimuth": 180 } })).summary();
         let [lit, sealed] = &summary.rooms[..] else { panic!("{:?}", summary.rooms) };
         assert!(
-            lit.minimum_lux > 100.0 && sealed.maximum_lux == 0.0 && summary.warnings == ["no light reaches: Room 2"],
+            lit.minimum_lux > 100.0
+                && sealed.maximum_lux == 0.0
+                && summary.warnings[1..] == ["no light reaches: Room 2"],
             "{summary:?}"
         );
         assert_relative_eq!(sealed.area_m2.unwrap(), 4.0 * (2.0 - thickness), max_relative = 0.01);
@@ -130,7 +132,9 @@ fn two_storeys_have_a_room_and_a_plan_each_and_the_roof_and_the_terrain_have_non
 fn the_office_s_rooms_are_named_after_their_floors_and_have_their_windows() {
     let facts = Building::load(&Study::of_model(in_project("data/office.obj"))).unwrap().check();
     let rooms: Vec<_> = facts.rooms.iter().map(|room| (room.name.as_str(), room.windows_m2.round())).collect();
-    assert_eq!(rooms, [("Office", 12.0), ("Meeting room", 8.0)]);
+    // Without the glass that runs into the frames.
+    assert_eq!(rooms, [("Office", 11.0), ("Meeting room", 7.0)]);
+    assert_eq!(facts.windows.len(), 6);
     assert_eq!((facts.model.up.as_str(), facts.model.units.as_str()), ("z", "m"));
 }
 
@@ -145,7 +149,8 @@ fn grids_can_be_laid_on_named_surfaces_and_buried_sensors_are_reported() {
     assert_eq!(building.sensors().points.len(), 8);
     assert!(building.sensors().points.iter().all(|sensor| sensor.position.z == 0.75 && sensor.normal.z == 1.0));
     let warnings = folder.load(at(&[upward(1.0, 1.0, 1.0), upward(3.2, 4.2, 1.0)], json!({}))).warnings();
-    assert_eq!(warnings, ["sensors lie inside solids, at these rows: 2"]);
+    assert!(warnings[0].contains("in no library") && warnings[0].ends_with("floor, ceiling, wall, desk, pier"));
+    assert_eq!(warnings[1..], ["sensors lie inside solids, at these rows: 2"]);
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn a_scene_s_spaces_and_windows_replace_the_inferred_ones() {
     let points = |corners: [[f64; 3]; 4]| corners.map(Point::from).to_vec();
     let mut scene = neighbours();
     let outline = points([[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [4.0, 3.0, 0.0], [0.0, 3.0, 0.0]]);
-    scene.spaces.push(Space { name: "Front desk".to_owned(), outline });
+    scene.spaces.push(Space { name: "Front desk".to_owned(), outline, ..Space::default() });
     let outline = points([[0.5, 0.0, 0.9], [3.5, 0.0, 0.9], [3.5, 0.0, 2.5], [0.5, 0.0, 2.5]]);
     scene.windows.push(Opening { name: "W-01".to_owned(), outline });
     let building = Building::from_scene(&study(json!({ "standard": "vsc" })), scene, &[]).unwrap();

@@ -90,7 +90,9 @@ def test_keywords_change_a_study_as_flags_do(tmp_path, command):
         "sky": {"lux": 3000},
     }
     (tmp_path / "a.json").write_text(json.dumps(study))
-    command("solve", "a.json", "--sky", "uniform", "--material", "glass=glass:0.5", "--only", "sensors", "--out", "o/flags")
+    command(
+        "solve", "a.json", "--sky", "uniform", "--material", "glass=glass:0.5", "--only", "sensors", "--out", "o/flags"
+    )
     edit = {"sky": {"type": "uniform"}, "materials": {"glass": {"transmittance": 0.5}}}
     hemilux.solve(tmp_path / "a.json", **edit).write(tmp_path / "o/keywords", only=["sensors"])
     tally = hemilux.batch(tmp_path / "a.json", sweep={"north": [0]}, only=["sensors"], out=tmp_path / "o", **edit)

@@ -3,14 +3,14 @@
 //! Light is linear, so a room's hour is the sum of what each group lets in. An open group passes the sky as glass does.
 //! A closed one glows evenly with its share of the light on its outside.
 
-use formfactor::{Arrival, Viewpoint};
+use formfactor::{Arrival, Environment, Viewpoint};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use spaces::{SHADING_GROUPS, Sensors, Window, Zone};
 use transport::{Context, ErrorTarget, Quality, Result};
 
-use crate::climate::{Climate, SENSORS_PER_CHUNK};
+use crate::climate::{Climate, LitHour, SENSORS_PER_CHUNK};
 use crate::coefficients::{COEFFICIENTS_PER_SENSOR, Coefficients};
 
 /// When blinds close, and what they then pass.
@@ -29,7 +29,8 @@ pub struct Blinds {
     closed: Vec<Vec<u32>>,
     /// By zone and group: the exitance of a closed blind in each lit hour.
     glow: FxHashMap<(usize, usize), Vec<f32>>,
-    group_of_facet: FxHashMap<usize, usize>,
+    /// For each zone: whether more sun than the rule allows comes by a way that has no blind.
+    pub is_exposed: Vec<bool>,
 }
 
 /// What the blinds do to one batch of sensors.
@@ -43,71 +44,62 @@ pub(crate) struct Shaded<'a> {
 }
 
 impl Blinds {
-    /// The context's optics must tell the windows' shading groups apart.
+    /// `groups` has the shading group of each window. The context's optics must tell them apart.
     pub fn new(
         context: Context,
         climate: &Climate,
         sensors: &Sensors,
         windows: &[Window],
+        groups: &[u8],
         rules: &BlindRules,
     ) -> Result<Self> {
         context.watcher.begin("blinds")?;
-        let group_of = |window: &Window| window.shading_group(climate.north_deg);
-        let group_of_facet: FxHashMap<usize, usize> = windows
-            .iter()
-            .flat_map(|window| window.facets.iter().map(|&facet| (facet as usize, group_of(window))))
-            .collect();
         let close = |zone: &Zone| {
-            let viewpoints: Vec<Viewpoint> = zone
-                .pick(&sensors.in_scene)
-                .filter(|_| zone.room.is_some())
-                .map(|sensor| Viewpoint::of(&sensor))
-                .collect();
-            let none = || vec![[0; SHADING_GROUPS.len()]; climate.lit.hours.len()];
-            let count = |mut sunlit: Vec<[u32; SHADING_GROUPS.len()]>, viewpoints: &[Viewpoint]| {
+            let is_work_plane = sensors.is_work_plane(zone);
+            let viewpoints: Vec<Viewpoint> =
+                zone.pick(&sensors.in_scene).filter(|_| is_work_plane).map(|sensor| Viewpoint::of(&sensor)).collect();
+            let none = || vec![[0; SHADING_GROUPS]; climate.lit.hours.len()];
+            let count = |mut sunlit: Vec<[u32; SHADING_GROUPS]>, viewpoints: &[Viewpoint]| {
                 climate.sun_on(context.environment, viewpoints, |_, hour, lux, arrival| {
-                    if let Some(&group) = arrival
-                        .pane
-                        .and_then(|pane| group_of_facet.get(&pane))
-                        .filter(|_| lux >= rules.sun_lux && !arrival.is_mirrored)
-                    {
-                        sunlit[hour][group] += 1;
+                    if lux >= rules.sun_lux && !arrival.is_mirrored {
+                        sunlit[hour][group_of(context.environment, &arrival)] += 1;
                     }
                 });
                 sunlit
             };
-            let add = |a: Vec<[u32; SHADING_GROUPS.len()]>, b: Vec<[u32; SHADING_GROUPS.len()]>| {
+            let add = |a: Vec<[u32; SHADING_GROUPS]>, b: Vec<[u32; SHADING_GROUPS]>| {
                 a.iter().zip(b).map(|(a, b)| std::array::from_fn(|group| a[group] + b[group])).collect()
             };
             let sunlit = viewpoints.par_chunks(SENSORS_PER_CHUNK).fold(none, count).reduce(none, add);
-            sunlit
-                .iter()
-                .zip(&climate.lit.hours)
-                .map(
-                    |(sunlit, hour)| {
-                        if rules.occupied[hour.hour] { (rules.close)(sunlit, viewpoints.len()) } else { 0 }
-                    },
-                )
-                .collect()
+            let mut is_exposed = false;
+            let of_hour = |(mut sunlit, hour): ([u32; SHADING_GROUPS], &LitHour)| {
+                let unshaded = std::mem::take(&mut sunlit[0]);
+                if !rules.occupied[hour.hour] {
+                    return 0;
+                }
+                is_exposed |= (rules.close)(&[unshaded], viewpoints.len()) != 0;
+                (rules.close)(&sunlit, viewpoints.len())
+            };
+            (sunlit.into_iter().zip(&climate.lit.hours).map(of_hour).collect(), is_exposed)
         };
-        let closed: Vec<Vec<u32>> = sensors.zones.par_iter().map(close).collect();
+        let (closed, is_exposed): (Vec<Vec<u32>>, _) = sensors.zones.par_iter().map(close).unzip();
 
         // The largest window stands for its group. Sun from a neighbour's window closes the like group that is nearest.
         let stand_in = |zone: usize, group: usize| {
-            let rank =
-                |window: &&Window| (Some(window.room) == sensors.zones[zone].room, (100.0 * window.area_m2) as u64);
-            let window = windows.iter().filter(|window| group_of(window) == group).max_by_key(rank)?;
+            let rank = |window: &&Window| (window.room == sensors.zones[zone].room, (100.0 * window.area_m2) as u64);
+            let members = windows.iter().zip(groups).filter(|own| usize::from(*own.1) == group);
+            let window = members.map(|own| own.0).max_by_key(rank)?;
             Some(((zone, group), Viewpoint::of(&scene::Sensor { position: window.outer, normal: window.outward })))
         };
         let closing = closed.iter().enumerate().flat_map(|(zone, hours)| {
             groups_in(hours.iter().fold(0, |any, bits| any | bits)).map(move |group| (zone, group))
         });
-        let (groups, outside): (Vec<(usize, usize)>, Vec<Viewpoint>) =
+        let (closing, outside): (Vec<(usize, usize)>, Vec<Viewpoint>) =
             closing.filter_map(|(zone, group)| stand_in(zone, group)).unzip();
         let glow = hourly_lux(context.without_emitters(), climate, &outside)?
             .into_iter()
             .map(|hours| hours.iter().map(|lux| lux * rules.transmittance as f32).collect());
-        Ok(Self { closed, glow: groups.into_iter().zip(glow).collect(), group_of_facet })
+        Ok(Self { closed, glow: closing.into_iter().zip(glow).collect(), is_exposed })
     }
 
     /// For each zone, the hours in which some blind is closed.
@@ -134,8 +126,13 @@ impl Blinds {
     }
 }
 
+/// The shading group that a sunbeam comes through.
+fn group_of(environment: Environment, arrival: &Arrival) -> usize {
+    arrival.pane.map_or(0, |pane| environment.optics.shading_group(pane) as usize)
+}
+
 fn groups_in(bits: u32) -> impl Iterator<Item = usize> {
-    (1..SHADING_GROUPS.len()).filter(move |group| bits >> group & 1 == 1)
+    (1..SHADING_GROUPS).filter(move |group| bits >> group & 1 == 1)
 }
 
 /// All daylight at a few points, in each lit hour.
@@ -157,11 +154,8 @@ fn hourly_lux(context: Context, climate: &Climate, viewpoints: &[Viewpoint]) -> 
 
 impl Shaded<'_> {
     /// Whether a closed blind is in the way of a sunbeam.
-    pub fn stops(&self, zone: usize, hour: usize, arrival: &Arrival) -> bool {
-        arrival
-            .pane
-            .and_then(|pane| self.blinds.group_of_facet.get(&pane))
-            .is_some_and(|group| self.blinds.closed[zone][hour] >> group & 1 == 1)
+    pub fn stops(&self, environment: Environment, zone: usize, hour: usize, arrival: &Arrival) -> bool {
+        self.blinds.closed[zone][hour] >> group_of(environment, arrival) & 1 == 1
     }
 
     /// What is left of `open`, the diffuse light at some of a zone's sensors, with its blinds working.

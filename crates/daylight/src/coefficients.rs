@@ -103,7 +103,7 @@ impl Coefficients<'_> {
 
     /// The illuminance at each sensor when each shading group in turn has an even exitance of 1 behind its glass.
     pub fn glowing_windows(&self) -> Result<Vec<[f32; 8]>> {
-        const _: () = assert!(SHADING_GROUPS.len() <= 8);
+        const _: () = assert!(SHADING_GROUPS <= 8);
         let matrix = self.response.transport().matrix();
         let groups = self.context.environment.optics.filter_groups();
         let behind = |columns: usize| {

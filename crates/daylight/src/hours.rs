@@ -149,7 +149,7 @@ impl SolvedBatch<'_> {
             lux[(hour, sensor)] += beam;
             sun_lux[(hour, sensor)] += if arrival.is_mirrored { 0.0 } else { beam };
             if let Some((lux, blinds)) = shaded_lux.as_mut().zip(self.shaded.as_ref())
-                && !blinds.stops(zone, hour, &arrival)
+                && !blinds.stops(self.environment, zone, hour, &arrival)
             {
                 lux[(hour, sensor)] += beam;
             }

@@ -29,20 +29,17 @@ impl Fixture {
         scene.add_polygon(glass, &[[0.5, 0.0, 0.9], [3.5, 0.0, 0.9], [3.5, 0.0, 2.5], [0.5, 0.0, 2.5]]);
         let model = mesh::repair(&scene);
         let buildings = Buildings::find(&model, &scene);
-        let rooms = spaces::rooms(&model, &scene, &buildings, &buildings.holding(None));
-        let mut placer = Placer::new(&Frame::METRES, &rooms);
-        placer.add_grid(
-            "room",
-            Some(0),
-            24.0,
-            rooms[0].grid(&model, &GridRules { height_m: 0.8, margin_m: 0.0, spacing_m: 1.0 }),
-        );
-        Self { sensors: placer.finish(), windows: spaces::windows(&model, &scene, &rooms), model, rooms }
+        let rooms = spaces::rooms(&model, &scene, &buildings, &buildings.holding(None)).list;
+        let mut placer = Placer::new(&Frame::METRES, &model, &rooms);
+        placer.add_room_grid(0, rooms[0].grid(&model, &GridRules { height_m: 0.8, margin_m: 0.0, spacing_m: 1.0 }));
+        Self { sensors: placer.finish(), windows: spaces::windows(&model, &scene, &rooms, &[]).list, model, rooms }
     }
 
     /// The mean lux over the lit hours and the sensors: with the blinds open, and with them working by this rule.
     fn mean_lux(&self, close: Option<fn(&[u32], usize) -> u32>) -> [f64; 2] {
-        let groups = close.map_or(Vec::new(), |_| spaces::shading_groups(&self.model, &self.windows, 0.0));
+        let of_windows = spaces::shading_groups(&self.windows, &self.rooms, 0.0).unwrap();
+        let groups =
+            close.map_or(Vec::new(), |_| spaces::groups_of_facets(&self.model, &self.windows, &of_windows).unwrap());
         let environment = Environment {
             model: &self.model,
             optics: &Optics::new(&self.model).with_shading_groups(groups),
@@ -58,7 +55,8 @@ impl Fixture {
         let climate = Climate::new(&weather(), 0.0, 0.2);
         let rules =
             close.map(|close| BlindRules { occupied: &[true; 8760], sun_lux: 1000.0, close, transmittance: 0.0 });
-        let blinds = rules.map(|rules| Blinds::new(context, &climate, &self.sensors, &self.windows, &rules).unwrap());
+        let blinds = rules
+            .map(|rules| Blinds::new(context, &climate, &self.sensors, &self.windows, &of_windows, &rules).unwrap());
         let sum = |own: Hours| -> Result<[f64; 2]> {
             let total = |lux: &[f32]| lux.iter().map(|&lux| f64::from(lux)).sum::<f64>();
             let places = 0..own.sensors.len();

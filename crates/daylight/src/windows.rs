@@ -43,9 +43,12 @@ pub fn sunlight_hours(
     day: usize,
     north_deg: f64,
 ) -> Vec<f64> {
-    let point = |window: &Window| {
-        let z =
-            (rooms[window.room].floor_z + ABOVE_FLOOR_M).max(window.sill_z + ABOVE_SILL_M).min(window.head_z - 0.01);
+    let windows: Vec<(usize, &Window)> =
+        windows.iter().filter(|window| window.is_scored).filter_map(|window| Some((window.room?, window))).collect();
+    let point = |&(room, window): &(usize, &Window)| {
+        let floor_z = rooms[room].floor_under(&(window.inner - window.outward * 0.2)).unwrap_or(rooms[room].floor_z);
+        let [sill_z, head_z] = window.span_z();
+        let z = (floor_z + ABOVE_FLOOR_M).max(sill_z + ABOVE_SILL_M).min(head_z - 0.01);
         let lift = if window.is_upright() { z - window.inner.z } else { 0.0 };
         Viewpoint::of(&Sensor { position: window.inner + Vector::z() * lift, normal: window.outward })
     };
@@ -58,7 +61,7 @@ pub fn sunlight_hours(
         if to_sun.z > 0.0 {
             let to_sun = sky::turned(&to_sun, north_deg);
             shadows.beam_on(&viewpoints, to_sun.cast(), |window, arrival| {
-                is_sunlit[windows[window].room] |= !arrival.is_mirrored
+                is_sunlit[windows[window].0] |= !arrival.is_mirrored
             });
         }
         steps.iter_mut().zip(is_sunlit).for_each(|(steps, is_sunlit)| *steps += u32::from(is_sunlit));

@@ -27,7 +27,7 @@ pub use export::ColouredMesh;
 pub use lit::LitMesh;
 pub use picture::{Picture, Quantity};
 pub use placement::{focus, interior_view, overview};
-pub use plan::{Mark, Plan, PlanGrid};
+pub use plan::{Mark, Plan, PlanGrid, PlanWindow};
 pub use report::{PageMesh, Report, index_page};
 pub use scale::{Scale, short};
 pub use sketch::sketch;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use mesh::Model;
 use nalgebra::{Point2, Rotation2, Vector2};
 use rayon::prelude::*;
-use scene::Point;
+use scene::{Point, Space, Vector};
 
 use crate::scale::{Scale, short};
 use crate::svg::{Anchor, INK, Svg};
@@ -14,6 +14,7 @@ use crate::svg::{Anchor, INK, Svg};
 const DRAWING: [f64; 2] = [1150.0, 900.0];
 const MARGIN: f64 = 30.0;
 const GLASS: &str = "#1e9be0";
+const FLOOR_TINTS: [&str; 5] = ["#fdf1d6", "#e6f2e0", "#f6e3ea", "#e4eaf7", "#efe9df"];
 /// Plans cut this far above the floor: through most windows, and above desks.
 const CUT_M: f64 = 1.3;
 
@@ -24,6 +25,14 @@ pub struct PlanGrid {
     /// The way that the grid's rows run.
     pub turn: Rotation2<f64>,
     pub points: Vec<(Point, f64)>,
+}
+
+pub struct PlanWindow {
+    pub name: String,
+    pub outline: Vec<Point>,
+    /// Its middle, on the outside of its wall.
+    pub outer: Point,
+    pub outward: Vector,
 }
 
 /// How sensors are drawn.
@@ -40,6 +49,9 @@ pub struct Plan {
     pub floor_z: f64,
     /// Points that the drawing must hold besides the sensors.
     pub outline: Vec<Point>,
+    /// To be tinted.
+    pub floors: Vec<Space>,
+    pub windows: Vec<PlanWindow>,
     pub grids: Vec<PlanGrid>,
     /// How far north is turned anticlockwise from +Y.
     pub north_deg: f64,
@@ -50,7 +62,9 @@ impl Plan {
         let far = Point2::new(f64::MAX, f64::MAX);
         let points = self.grids.iter().flat_map(|grid| grid.points.iter().map(|point| &point.0)).chain(&self.outline);
         let (low, high) = points.fold((far, -far), |(low, high), point| (low.inf(&point.xy()), high.sup(&point.xy())));
-        let (low, high) = (low - Vector2::repeat(0.7), high + Vector2::repeat(0.7));
+        // Room for the outer walls, and for the windows' names.
+        let border = Vector2::repeat(0.7 + 0.035 * (high - low).max());
+        let (low, high) = (low - border, high + border);
         let pixels_per_m = Vector2::from(DRAWING).component_div(&(high - low)).min().min(130.0);
         let drawing = (high - low) * pixels_per_m;
         let page = Vector2::new(
@@ -66,6 +80,16 @@ impl Plan {
             r#"<svg x="{MARGIN}" y="60" width="{0:.1}" height="{1:.1}" viewBox="{MARGIN} 60 {0:.1} {1:.1}">"#,
             drawing.x, drawing.y
         ));
+        let ring = |corners: &Vec<Point>| {
+            let places = corners.iter().map(|corner| place(corner.xy()));
+            format!("M{}Z", places.map(|at| format!("{:.1} {:.1}", at.x, at.y)).collect::<Vec<_>>().join(" "))
+        };
+        for (floor, tint) in self.floors.iter().zip(FLOOR_TINTS.iter().cycle()) {
+            let path: String = floor.holes.iter().chain([&floor.outline]).map(ring).collect();
+            svg.add(format_args!(
+                r##"<path d="{path}" fill="{tint}" fill-rule="evenodd" stroke="#999" stroke-width=".6"/>"##
+            ));
+        }
         self.grids.iter().for_each(|grid| grid.draw(&mut svg, mark, &place, pixels_per_m));
         let is_drawn =
             |&facet: &usize| model.facets[facet].bounds(&model.vertices).low.z < (self.floor_z + CUT_M) as f32;
@@ -84,7 +108,22 @@ impl Plan {
                 r#"<path d="{lines}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-linecap="round"/>"#
             ));
         }
+        let outlines: String = self.windows.iter().map(|window| ring(&window.outline)).collect();
+        svg.add(format_args!(r#"<path d="{outlines}" fill="none" stroke="{GLASS}" stroke-width="2.5"/>"#));
         svg.add(format_args!("</svg>"));
+        let mut written: Vec<Point2<f64>> = Vec::new();
+        for window in &self.windows {
+            let name: String = window.name.chars().take(16).collect();
+            let half = Vector2::new(3.0 * name.chars().count() as f64 + 3.0, 7.0);
+            let step = Vector2::new(window.outward.x, -window.outward.y).component_mul(&half);
+            // Windows above or close beside each other have their names in a row.
+            let places = [1.2, 3.0, 4.8].map(|steps| place(window.outer.xy()) + step * steps);
+            let is_free = |at: &Point2<f64>| written.iter().all(|other| (other - at).component_div(&half).amax() > 1.7);
+            if let Some(at) = places.into_iter().find(is_free) {
+                svg.text([at.x, at.y + 3.5], 10.0, Anchor::Middle, &name);
+                written.push(at);
+            }
+        }
         self.grids.iter().for_each(|grid| grid.write_label(&mut svg, &place));
 
         svg.text([MARGIN, 34.0], 18.0, Anchor::Start, &self.title);

@@ -44,7 +44,7 @@ pub fn from_arrays(
             surfaces.len() as u32 - 1
         }));
     }
-    let materials = give_materials(&mut surfaces, "", &FxHashMap::default());
+    let materials = give_materials(&polygons, &mut surfaces, "", &FxHashMap::default());
     let scene = Scene { polygons: Arc::new(polygons), surfaces, materials, ..Scene::default() };
     Ok(Import { scene, provenance: Provenance::default() })
 }

@@ -118,7 +118,7 @@ impl Optics {
     }
 
     #[inline(always)]
-    pub(crate) fn shading_group(&self, facet: usize) -> u32 {
+    pub fn shading_group(&self, facet: usize) -> u32 {
         self.group_of_facet.get(facet).map_or(0, |&group| group.into())
     }
 

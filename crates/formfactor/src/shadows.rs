@@ -23,7 +23,7 @@ pub struct Arrival {
     /// The illuminance, for each lux of the beam.
     pub lux: Rgb,
     pub is_mirrored: bool,
-    /// The facet of the outermost pane on its way.
+    /// The facet of the outermost pane on its way that has a shading group, or else of the first.
     pub pane: Option<usize>,
 }
 
@@ -114,7 +114,7 @@ impl<'a> Shadows<'a> {
         sum
     }
 
-    /// The share of red, green and blue light that gets along each ray, and the last pane that it passed.
+    /// The share of red, green and blue light that gets along each ray, and its pane as in [`Arrival`].
     #[inline(always)]
     fn passing<S: Simd>(&mut self, mut rays: Rays<S>, mirror: Option<&Plane>) -> (Vectors<S>, Indices<S>) {
         let model = self.environment.model;
@@ -139,7 +139,9 @@ impl<'a> Shadows<'a> {
                             let passed = Vector3::from((lobes.tint * lobes.at(hits.cosine[lane])[0]).0);
                             shares.set(lane, shares.get(lane).component_mul(&passed));
                         }
-                        panes = same.select(hits.facet, panes);
+                        let group = self.environment.optics.shading_group(sides[first] as usize / 2);
+                        panes =
+                            (same & (panes.simd_eq(u32::MAX) | Mask::splat(simd, group > 0))).select(hits.facet, panes);
                         continue;
                     }
                     (_, Some((lobes, plane))) => {

@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use ::spaces::Sensors;
 use display::Report;
 use formfactor::Seed;
 use indexmap::IndexMap;
 use nalgebra::DMatrix;
 use scene::{Scene, Sensor};
-use spaces::Sensors;
 use transport::{SENSORS_PER_BATCH, Tuning};
 
 use crate::error::{Error, Result};
 use crate::output::{Files, Outputs};
 use crate::progress::Progress;
 use crate::resolve::sky::Sky;
+use crate::resolve::spaces;
 use crate::results::{facts, pictures, plans, warnings};
 use crate::solution::{Solution, solve_together};
 use crate::stages::{Origin, Sampling, Stages};
@@ -138,6 +139,11 @@ impl Building {
     /// Drawings of what was read: plans with the glass and the sensors marked, and a view from outside.
     pub fn check_files(&self) -> Result<Files> {
         Ok(plans::check_files(&self.0))
+    }
+
+    /// Its study with every room as an outline, to be edited.
+    pub fn study_with_rooms(&self) -> Study {
+        spaces::with_outlines(self.study(), self.0.frame(), self.0.rooms())
     }
 
     pub fn facts(&self) -> ModelFacts {

@@ -43,7 +43,10 @@ pub use progress::Progress;
 pub use solution::Solution;
 pub use spaces::{Sensors, Zone};
 pub use study::{Quality, Study};
-pub use summary::{Check, EnergyBalance, MaterialFacts, ModelFacts, RoomFacts, RoomFigures, SkyFacts, Summary};
+pub use summary::{
+    Check, EnergyBalance, MaterialFacts, ModelFacts, ProjectFigures, RoomFacts, RoomFigures, SkyFacts, Summary,
+    WindowFacts,
+};
 pub use year::Year;
 
 /// What [`Building::from_scene`] takes.

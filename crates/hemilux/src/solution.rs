@@ -15,7 +15,7 @@ use crate::resolve::sky::Sky;
 use crate::results::plans::Metric;
 use crate::results::tables::sensor_table;
 use crate::results::warnings::{Warning, darkness};
-use crate::results::{pictures, plans, verdicts};
+use crate::results::{doubts, pictures, plans, verdicts};
 use crate::stages::{Case, Illuminant, Light, Stages, illuminate};
 use crate::study::{SensorSpec, SkySpec, Study};
 use crate::summary::{RoomFigures, Summary};
@@ -46,6 +46,10 @@ impl Solution {
     /// With its sky, and as yet without light at its sensors.
     pub(crate) fn unsolved(stages: Arc<Stages>) -> Result<Self> {
         let sky = Sky::new(&stages.study.sky, stages.study.model.north)?;
+        doubts::check_model(&stages)?;
+        if stages.study.standard.is_some() && stages.study.rules().basis != Basis::Year {
+            doubts::check_verdicts(&stages)?;
+        }
         Self { stages, sky, lights: [None, None] }
             .unless(|own| own.sky.daylight.global_lux() == 0.0 && !own.stages.has_electric_light())
     }
@@ -55,7 +59,11 @@ impl Solution {
     }
 
     pub(crate) fn unless_dark(self) -> Result<Self> {
-        self.unless(|own| !own.sensors().points.is_empty() && own.lux().iter().all(|&lux| lux == 0.0))
+        self.unless(|own| {
+            !own.stages.study.is_about_windows()
+                && !own.sensors().points.is_empty()
+                && own.lux().iter().all(|&lux| lux == 0.0)
+        })
     }
 
     fn unless(self, is_dark: impl Fn(&Self) -> bool) -> Result<Self> {
@@ -140,16 +148,16 @@ impl Solution {
         let zones = &stages.sensors.zones;
         let rules = stages.study.rules();
         let factors = self.daylight_factor_pct();
-        let factors_of = |zone: &Zone| factors.as_ref().map(|factors| zone.pick(factors).collect::<Vec<_>>());
-        let verdicts = verdicts::of_zones(stages, &[rules], None, |zone, _| {
+        let factors_of = |zone: &Zone| factors.as_ref().map(|factors| stages.sensors.weighted(zone, factors));
+        let judged = verdicts::judge(stages, &[rules], None, |zone, _| {
             (rules.on_plane)(&OnPlane { daylight_factors_pct: factors_of(&zones[zone]).as_deref(), year: None })
         });
         let lux = self.lux();
         let apart = (self.illuminances().count() > 1).then(|| ILLUMINANTS.map(|illuminant| self.lux_of(illuminant)));
         let figures = |(zone, verdicts): (&Zone, Vec<Verdict>)| {
-            let [daylight_lux, electric_lux] =
-                [0, 1].map(|which| apart.as_ref().map(|lux| Spread::of(zone.pick(&lux[which]))));
-            let daylight_factor_pct = factors_of(zone).map(Spread::of);
+            let [daylight_lux, electric_lux] = [0, 1]
+                .map(|which| apart.as_ref().map(|lux| Spread::weighted(stages.sensors.weighted(zone, &lux[which]))));
+            let daylight_factor_pct = factors_of(zone).map(Spread::weighted);
             RoomFigures {
                 daylight_lux,
                 electric_lux,
@@ -158,7 +166,7 @@ impl Solution {
                 ..RoomFigures::new(stages, zone, &lux)
             }
         };
-        let rooms = zones.iter().zip(verdicts).filter(|_| self.illuminances().count() > 0).map(figures).collect();
+        let rooms = zones.iter().zip(judged.zones).filter(|_| self.illuminances().count() > 0).map(figures).collect();
         let is_wrong_run = rules.basis == Basis::Year || (rules.basis == Basis::OvercastSky && factors.is_none());
         let warnings = is_wrong_run.then_some(Warning::WrongRun).into_iter().collect();
         Summary {
@@ -166,7 +174,7 @@ impl Solution {
             energy_balance: self.illuminances().map(|own| own.energy).reduce(std::ops::Add::add).map(Into::into),
             residual: self.illuminances().map(|own| own.convergence.residual.into()).reduce(f64::max),
             sweeps: self.illuminances().map(|own| own.convergence.sweeps).max(),
-            ..Summary::new(stages, rooms, self.estimated_error_pct(), warnings)
+            ..Summary::new(stages, rooms, judged.windows, self.estimated_error_pct(), warnings)
         }
     }
 

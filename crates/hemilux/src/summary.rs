@@ -20,7 +20,10 @@ pub struct Summary {
     pub quality: Quality,
     /// The rms error of the sensors' values.
     pub estimated_error_pct: Option<f64>,
+    pub project: Option<ProjectFigures>,
     pub rooms: Vec<RoomFigures>,
+    #[serde(default)]
+    pub windows: Vec<WindowFacts>,
     pub warnings: Vec<String>,
     pub materials: Vec<MaterialFacts>,
     pub energy_balance: Option<EnergyBalance>,
@@ -55,6 +58,10 @@ impl From<transport::EnergyBalance> for EnergyBalance {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RoomFigures {
     pub name: String,
+    #[serde(rename = "use")]
+    pub usage: Option<String>,
+    /// False if the study leaves it out of the score.
+    pub scored: Option<bool>,
     /// From 1, upward.
     pub storey: Option<usize>,
     pub area_m2: Option<f64>,
@@ -71,6 +78,39 @@ pub struct RoomFigures {
     pub annual: Option<AnnualFigures>,
     pub sda_pct: Option<f64>,
     pub ase_pct: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub verdicts: Vec<Verdict>,
+}
+
+/// Over the work planes of the rooms that are scored, weighted by their areas.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProjectFigures {
+    pub area_m2: f64,
+    pub mean_lux: f64,
+    pub mean_daylight_factor_pct: Option<f64>,
+    pub sda_pct: Option<f64>,
+    pub ase_pct: Option<f64>,
+}
+
+/// An opening to the outdoors.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WindowFacts {
+    pub name: String,
+    pub room: Option<String>,
+    /// Of its glass, or of the gap.
+    pub area_m2: f64,
+    /// The way that it faces, clockwise from north.
+    pub azimuth_deg: f64,
+    /// 90 in a wall, and 0 in a flat roof.
+    pub tilt_deg: f64,
+    /// In the model's own coordinates.
+    pub centre: [f64; 3],
+    pub glazed: bool,
+    pub scored: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vsc_pct: Option<f64>,
+    /// Those of a window that has a room stand with the room's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub verdicts: Vec<Verdict>,
 }
@@ -92,6 +132,7 @@ pub struct SkyFacts {
 pub struct Check {
     pub model: ModelFacts,
     pub rooms: Vec<RoomFacts>,
+    pub windows: Vec<WindowFacts>,
     pub materials: Vec<MaterialFacts>,
     pub warnings: Vec<String>,
 }
@@ -99,6 +140,9 @@ pub struct Check {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RoomFacts {
     pub name: String,
+    #[serde(rename = "use")]
+    pub usage: Option<String>,
+    pub scored: bool,
     /// From 1, upward.
     pub storey: usize,
     pub area_m2: f64,

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use daylight::{BlindRules, Blinds, Climate};
 use display::Report;
-use formfactor::{Environment, GpuModel, Optics};
+use formfactor::{Environment, GpuModel};
 use metrics::standards::{Rules, lm83_closed_groups};
 use metrics::{AnnualFigures, OnPlane, PlaneYear, Spread, Standard, Verdict};
 use rayon::prelude::*;
 use sky::Weather;
-use spaces::{Room, Sensors, Zone};
+use spaces::{Blind, Room, Sensors, Zone};
 use transport::Watcher;
 
 use crate::error::{Error, Result};
@@ -21,9 +21,9 @@ use crate::resolve::year::YearSettings;
 use crate::results::plans::Metric;
 use crate::results::tables::{HourlyFile, sensor_table, write_npy};
 use crate::results::tally::{HourTally, SensorYear, Tallied, ZoneYear};
-use crate::results::warnings::{Warning, darkness};
+use crate::results::warnings::{Warning, about, darkness};
 use crate::results::year::{assumptions, heat_map, metric};
-use crate::results::{plans, verdicts};
+use crate::results::{doubts, plans, verdicts};
 use crate::stages::Stages;
 use crate::summary::{RoomFigures, Summary};
 
@@ -38,6 +38,8 @@ pub struct Year {
     zones: Vec<ZoneYear>,
     /// For each zone, the occupied hours in which some blind is closed.
     closed_hours: Option<Vec<usize>>,
+    /// For each zone: the sun comes in past every blind, and not because the study says so.
+    is_unshaded: Vec<bool>,
     median_diffuse_lux: f64,
     error_pct: f64,
     hourly: Option<Arc<HourlyFile>>,
@@ -45,6 +47,8 @@ pub struct Year {
 
 impl Year {
     pub(crate) fn solve(stages: Arc<Stages>) -> Result<Self> {
+        doubts::check_model(&stages)?;
+        let stages = if stages.study.has_blinds() { Arc::new(stages.with_all_glazed()?) } else { stages };
         let study = &stages.study;
         let file = study.sky.weather.as_ref();
         let file = file.ok_or_else(|| Error::study("an annual run needs a weather file", "give --weather FILE.epw"))?;
@@ -57,6 +61,7 @@ impl Year {
                 "give some with --sensors or --surfaces",
             ));
         }
+        doubts::check_verdicts(&stages)?;
         stages.progress.begin("skies")?;
         let weather = formats::read_weather(file)?;
         let climate = Climate::new(&weather, study.model.north, ground_reflectance(&study.sky));
@@ -70,20 +75,14 @@ impl Year {
 
         // With blinds, light is told apart by the window that it comes through.
         let mut context = stages.context();
-        let grouped = study.has_blinds().then(|| {
-            Optics::new(&stages.model).with_shading_groups(spaces::shading_groups(
-                &stages.model,
-                stages.windows(),
-                study.model.north,
-            ))
-        });
+        let (groups, optics) = study.has_blinds().then(|| stages.shading_groups()).transpose()?.unzip();
         let gpu = context
             .environment
             .gpu
-            .and(grouped.as_ref())
+            .and(optics.as_ref())
             .map(|optics| GpuModel::new(&stages.model, optics))
             .transpose()?;
-        if let Some(optics) = &grouped {
+        if let Some(optics) = &optics {
             context.environment = Environment { model: &stages.model, optics, gpu: gpu.as_ref() };
         }
         let rules = BlindRules {
@@ -92,9 +91,8 @@ impl Year {
             close: lm83_closed_groups,
             transmittance: settings.blind_transmittance,
         };
-        let blinds = study
-            .has_blinds()
-            .then(|| Blinds::new(context, &climate, &stages.sensors, stages.windows(), &rules))
+        let blinds = groups
+            .map(|groups| Blinds::new(context, &climate, &stages.sensors, stages.windows(), &groups, &rules))
             .transpose()?;
 
         let (is_daylight, median_diffuse_lux) = metrics::daylight_hours(&climate.diffuse_lux);
@@ -104,6 +102,7 @@ impl Year {
             is_daylight: climate.lit_hours().map(|hour| is_daylight[hour]).collect(),
             settings: &settings,
             standards: &standards,
+            weights: &stages.sensors.weights,
             hourly: hourly.as_ref(),
             keeps_coefficients: study.annual.export_coefficients == Some(true),
         };
@@ -126,6 +125,13 @@ impl Year {
         if sensors.iter().all(|sensor| sensor.daylight_factor_pct == 0.0) {
             return Err(darkness(&stages, true));
         }
+        let is_bare = |room: Option<usize>| {
+            stages.windows().iter().any(|own| own.blind == Blind::None && (room.is_none() || own.room == room))
+        };
+        let is_exposed = |(number, zone): (usize, &Zone)| {
+            blinds.as_ref().is_some_and(|own| own.is_exposed[number]) && !is_bare(zone.room)
+        };
+        let is_unshaded = stages.sensors.zones.iter().enumerate().map(is_exposed).collect();
         let closed_hours = blinds.map(|blinds| blinds.closed_hours());
         let hourly = hourly.map(Arc::new);
         Ok(Self {
@@ -136,6 +142,7 @@ impl Year {
             sensors,
             zones,
             closed_hours,
+            is_unshaded,
             median_diffuse_lux,
             error_pct,
             hourly,
@@ -189,17 +196,20 @@ impl Year {
 
     /// A zone's sDA and ASE.
     fn shares_pct(&self, zone: &Zone) -> [f64; 2] {
-        let own = || zone.sensors.iter().map(|&sensor| &self.sensors[sensor as usize]);
+        let weighted = |figure: fn(&SensorYear) -> f64| -> Vec<(f64, f64)> {
+            let figures = zone.sensors.iter().map(|&sensor| figure(&self.sensors[sensor as usize]));
+            figures.zip(zone.pick(&self.sensors().weights).map(f64::from)).collect()
+        };
         [
-            metrics::sda_pct(own().map(|sensor| sensor.da_with_blinds_pct), self.settings.sda_time_pct),
-            metrics::ase_pct(own().map(|sensor| sensor.figures.sun_hours), self.settings.ase_hours),
+            metrics::sda_pct(&weighted(|sensor| sensor.da_with_blinds_pct), self.settings.sda_time_pct),
+            metrics::ase_pct(&weighted(|sensor| sensor.figures.sun_hours), self.settings.ase_hours),
         ]
     }
 
     /// The verdicts of a zone under the standard at one place.
     fn on_plane(&self, number: usize, place: usize, factors_pct: &[f64]) -> Vec<Verdict> {
         let zone = &self.sensors().zones[number];
-        if !self.sensors().is_work_plane(zone) {
+        if !self.sensors().is_work_plane(zone) || self.is_unshaded[number] {
             return Vec::new();
         }
         let blinds =
@@ -219,7 +229,7 @@ impl Year {
             has_customary_thresholds: self.settings.has_customary_thresholds(),
             assumed: &format!("{blinds}; occupied {}", self.settings.occupancy),
         };
-        let factors_pct: Vec<f64> = zone.pick(factors_pct).collect();
+        let factors_pct = self.sensors().weighted(zone, factors_pct);
         (self.standards[place].on_plane)(&OnPlane { daylight_factors_pct: Some(&factors_pct), year: Some(year) })
     }
 
@@ -233,7 +243,11 @@ impl Year {
             (rules.needs_customary_thresholds && !self.settings.has_customary_thresholds(), Warning::OtherThresholds),
             (sensors.is_given.contains(&false) && self.stages.rooms().iter().any(is_coarse), Warning::CoarseGrid),
         ];
-        warnings.into_iter().filter(|warning| warning.0).map(|warning| warning.1).collect()
+        let unshaded = sensors.zones.iter().zip(&self.is_unshaded).filter(|own| *own.1).map(|own| &own.0.name);
+        let doubts =
+            sensors.zones.iter().filter_map(|zone| doubts::of_zone(&self.stages, zone)).map(Warning::NoVerdict);
+        let warnings = warnings.into_iter().filter(|warning| warning.0).map(|warning| warning.1);
+        warnings.chain(about(Warning::Unshaded, unshaded)).chain(doubts).collect()
     }
 
     pub fn summary(&self) -> Summary {
@@ -241,24 +255,24 @@ impl Year {
         let figures = self.figures();
         let mean_lux = self.column(|sensor| sensor.figures.mean_lux);
         let factors = self.column(|sensor| sensor.daylight_factor_pct);
-        let verdicts = verdicts::of_zones(stages, &self.standards, Some(&self.weather), |zone, place| {
+        let judged = verdicts::judge(stages, &self.standards, Some(&self.weather), |zone, place| {
             self.on_plane(zone, place, &factors)
         });
         let of_zone = |(zone, verdicts): (&Zone, Vec<Verdict>)| {
             let [sda_pct, ase_pct] = self.shares_pct(zone).map(Some);
             RoomFigures {
-                annual: Some(AnnualFigures::mean(&zone.pick(&figures).collect::<Vec<_>>())),
-                daylight_factor_pct: Some(Spread::of(zone.pick(&factors))),
+                annual: Some(AnnualFigures::mean(&stages.sensors.weighted(zone, &figures))),
+                daylight_factor_pct: Some(Spread::weighted(stages.sensors.weighted(zone, &factors))),
                 sda_pct,
                 ase_pct,
                 verdicts,
                 ..RoomFigures::new(stages, zone, &mean_lux)
             }
         };
-        let rooms = stages.sensors.zones.iter().zip(verdicts).map(of_zone).collect();
+        let rooms = stages.sensors.zones.iter().zip(judged.zones).map(of_zone).collect();
         Summary {
             year: Some(assumptions(&stages.study, &self.weather, &self.settings)),
-            ..Summary::new(stages, rooms, Some(self.error_pct), self.warnings())
+            ..Summary::new(stages, rooms, judged.windows, Some(self.error_pct), self.warnings())
         }
     }
 
@@ -291,7 +305,8 @@ impl Year {
                 .collect();
             report.plans = plans::of_metrics(stages, &metrics, outputs.images.then_some(&mut files))?;
             let chart = |(zone, year): (&Zone, &ZoneYear)| {
-                heat_map(zone, &year.lux.iter().map(|sum| sum / zone.sensors.len() as f32).collect::<Vec<_>>())
+                let weight: f32 = zone.pick(&stages.sensors.weights).sum();
+                heat_map(zone, &year.lux.iter().map(|sum| sum / weight).collect::<Vec<_>>())
             };
             report.charts = zones.par_iter().zip(&self.zones).map(chart).collect();
             for (number, png) in report.charts.iter().enumerate().filter(|_| outputs.images) {

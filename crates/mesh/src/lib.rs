@@ -11,6 +11,6 @@ pub mod tessellation;
 
 pub use convex::{COINCIDENT_M, Convex, Plane, SENSOR_LIFT_M, nearest_on_segment};
 pub use groups::{Groups, compact};
-pub use model::{Component, Face, Facet, Model, Repairs, Shape};
+pub use model::{BlindPane, Component, Face, Facet, Model, Repairs, Shape};
 pub use patches::Patches;
 pub use repair::repair;

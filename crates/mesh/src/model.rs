@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use scene::bsdf::CUSTOMARY_REFLECTANCES;
 use scene::{Material, Point, Rgb, Vector};
 use visibility::{Bounds, Hit, LANES, Ray, Tracer};
 
@@ -80,8 +79,17 @@ pub struct Repairs {
     pub coincident_m2: f64,
     /// Area of opaque faces that gave way to a pane lying in them.
     pub opened_m2: f64,
-    /// One polygon of each pane that is buried in, or stuck on, a thick wall.
-    pub blind_panes: Vec<u32>,
+    /// Panes that seem to be buried in, or stuck on, a thick wall.
+    pub blind_panes: Vec<BlindPane>,
+    /// One polygon of each slab of glass that is as thick and as large as a floor or a wall.
+    pub massive_glass: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BlindPane {
+    pub polygon: u32,
+    pub middle: Point,
+    pub normal: Vector,
 }
 
 /// Repaired geometry, ready to block light.
@@ -99,7 +107,7 @@ pub struct Shape {
 #[derive(Clone)]
 pub struct Model {
     pub shape: Arc<Shape>,
-    /// The scene's materials, the dark backs of those that emit, and the customary floor, wall and ceiling.
+    /// The scene's materials, the dark backs of those that emit, and the three sides of those that go by facing.
     pub materials: Vec<Material>,
 }
 
@@ -111,19 +119,27 @@ impl std::ops::Deref for Model {
     }
 }
 
-/// The scene's materials, followed by those that sides derive from them.
-pub(crate) fn materials_of_sides(of_scene: &[Material]) -> Vec<Material> {
-    let backs =
-        of_scene.iter().filter(|front| front.emits()).map(|front| Material { emission: Rgb::BLACK, ..front.clone() });
-    let names = ["default floor", "default wall", "default ceiling"];
-    let customary = names.into_iter().zip(CUSTOMARY_REFLECTANCES).map(|(name, value)| Material::matte(name, value));
-    of_scene.iter().cloned().chain(backs).chain(customary).collect()
+/// The scene's materials, followed by those that sides derive from them; and for each of the first, its first such.
+pub(crate) fn materials_of_sides(of_scene: &[Material]) -> (Vec<Material>, Vec<u32>) {
+    let mut all = of_scene.to_vec();
+    let derive = |own: &Material| {
+        let first = all.len() as u32;
+        if own.emits() {
+            all.push(Material { emission: Rgb::BLACK, ..own.clone() });
+        } else if let Some(reflectances) = own.bsdf.by_facing {
+            let sides = ["floor", "wall", "ceiling"].iter().zip(reflectances);
+            all.extend(sides.map(|(side, reflectance)| Material::matte(&format!("{} {side}", own.name), reflectance)));
+        }
+        first
+    };
+    let firsts = of_scene.iter().map(derive).collect();
+    (all, firsts)
 }
 
 impl Model {
     /// `shape` must come from a scene whose materials differ from these in nothing but their albedo.
     pub fn new(shape: Arc<Shape>, materials: &[Material]) -> Self {
-        Self { shape, materials: materials_of_sides(materials) }
+        Self { shape, materials: materials_of_sides(materials).0 }
     }
 
     pub fn outline(&self, facet: usize) -> Convex {
@@ -183,5 +199,22 @@ impl Model {
 
     pub fn bounds(&self) -> Bounds {
         self.facets.iter().map(|facet| facet.bounds(&self.vertices)).fold(Bounds::EMPTY, Bounds::union)
+    }
+}
+
+impl BlindPane {
+    /// Whether it is not blind after all: on both of its sides, some ray gets farther than a wall is thick.
+    pub fn lets_light_through(&self, model: &Model) -> bool {
+        const FREE_M: f64 = 0.9;
+        let [u, v] = scene::tangents(&self.normal);
+        let is_free = |start: Point, way: Vector| {
+            let hit = model.tracer.cast(&[Ray::new(start - way * 0.001, way, FREE_M)])[0];
+            let beyond = |hit: Hit| {
+                model.tracer.cast(&[Ray::new(start + way * (f64::from(hit.distance) + 0.001), way, FREE_M)])[0]
+            };
+            hit.is_none_or(|hit| model.is_glass(hit.facet) && beyond(hit).is_none())
+        };
+        let starts = [Vector::zeros(), u + v, -u - v, u - v, v - u].map(|aside| self.middle + aside * 0.1);
+        starts.iter().any(|&start| is_free(start, self.normal) && is_free(start, -self.normal))
     }
 }

@@ -56,9 +56,11 @@ impl AnnualFigures {
         }
     }
 
-    /// The mean of each figure over a room.
-    pub fn mean(sensors: &[Self]) -> Self {
-        let mean = |figure: fn(&Self) -> f64| sensors.iter().map(figure).sum::<f64>() / sensors.len().max(1) as f64;
+    /// The mean of each figure over a room, by area.
+    pub fn mean(sensors: &[(Self, f64)]) -> Self {
+        let area = sensors.iter().map(|own| own.1).sum::<f64>().max(f64::MIN_POSITIVE);
+        let mean =
+            |figure: fn(&Self) -> f64| sensors.iter().map(|(own, weight)| figure(own) * weight).sum::<f64>() / area;
         Self {
             mean_lux: mean(|sensor| sensor.mean_lux),
             da_pct: mean(|sensor| sensor.da_pct),
@@ -72,12 +74,12 @@ impl AnnualFigures {
 }
 
 /// Spatial daylight autonomy: the share of the area whose autonomy reaches `time_pct`.
-pub fn sda_pct(da_pct: impl IntoIterator<Item = f64>, time_pct: f64) -> f64 {
+pub fn sda_pct(da_pct: &[(f64, f64)], time_pct: f64) -> f64 {
     share_pct(da_pct, |da| da >= time_pct)
 }
 
 /// Annual sunlight exposure: the share of the area with more sun hours than these.
-pub fn ase_pct(sun_hours: impl IntoIterator<Item = f64>, most_hours: f64) -> f64 {
+pub fn ase_pct(sun_hours: &[(f64, f64)], most_hours: f64) -> f64 {
     share_pct(sun_hours, |hours| hours > most_hours)
 }
 
@@ -101,6 +103,9 @@ mod tests {
         };
         assert_eq!(figures, expected);
         approx::assert_relative_eq!(figures.cda_pct, 10.0 * (0.25 + 1.0 / 3.0 + 3.0));
-        assert_eq!((sda_pct([49.9, 50.0], 50.0), ase_pct([250.0, 251.0], 250.0)), (50.0, 50.0));
+        assert_eq!(
+            (sda_pct(&[(49.9, 1.0), (50.0, 1.0)], 50.0), ase_pct(&[(250.0, 3.0), (251.0, 1.0)], 250.0)),
+            (50.0, 25.0)
+        );
     }
 }

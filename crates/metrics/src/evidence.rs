@@ -4,8 +4,8 @@ use crate::hours::Reaching;
 
 /// At the sensors of a work plane.
 pub struct OnPlane<'a> {
-    /// Only under an overcast sky, or in a year.
-    pub daylight_factors_pct: Option<&'a [f64]>,
+    /// Each with its weight. Only under an overcast sky, or in a year.
+    pub daylight_factors_pct: Option<&'a [(f64, f64)]>,
     pub year: Option<PlaneYear<'a>>,
 }
 

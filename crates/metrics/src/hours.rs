@@ -18,33 +18,33 @@ pub fn daylight_hours(diffuse_lux: &[f64]) -> (Vec<bool>, f64) {
 /// How often the sensors of a plane reach one illuminance.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reaching {
-    /// For each sensor, in no order: in how many daylight hours.
-    pub hours_by_sensor: Vec<u32>,
-    /// For each hour: how many sensors, if it is a daylight hour.
-    pub sensors_by_hour: Vec<u32>,
+    /// For each sensor, in no order: in how many daylight hours, and its weight.
+    pub hours_by_sensor: Vec<(u32, f64)>,
+    /// For each hour: the weight of the sensors that do, if it is a daylight hour.
+    pub weight_by_hour: Vec<f32>,
 }
 
 impl Reaching {
-    /// From each sensor's illuminance in some hours.
-    pub fn count<'a>(level_lux: f32, sensors: impl Iterator<Item = &'a [f32]>, is_daylight: &[bool]) -> Self {
-        let mut sensors_by_hour = vec![0; is_daylight.len()];
-        let count = |lux: &[f32]| {
+    /// From each sensor's illuminance in some hours, and its weight.
+    pub fn count<'a>(level_lux: f32, sensors: impl Iterator<Item = (&'a [f32], f32)>, is_daylight: &[bool]) -> Self {
+        let mut weight_by_hour = vec![0.0; is_daylight.len()];
+        let count = |(lux, weight): (&[f32], f32)| {
             let mut hours = 0;
-            for ((sensors, &lux), &is_daylight) in sensors_by_hour.iter_mut().zip(lux).zip(is_daylight) {
+            for ((sum, &lux), &is_daylight) in weight_by_hour.iter_mut().zip(lux).zip(is_daylight) {
                 let reached = u32::from((lux >= level_lux) & is_daylight);
-                *sensors += reached;
+                *sum += weight * reached as f32;
                 hours += reached;
             }
-            hours
+            (hours, weight.into())
         };
-        Self { hours_by_sensor: sensors.map(count).collect(), sensors_by_hour }
+        Self { hours_by_sensor: sensors.map(count).collect(), weight_by_hour }
     }
 
     /// Takes in more sensors.
     pub fn add(&mut self, other: &Self) {
         self.hours_by_sensor.extend(&other.hours_by_sensor);
-        self.sensors_by_hour.resize(other.sensors_by_hour.len(), 0);
-        self.sensors_by_hour.iter_mut().zip(&other.sensors_by_hour).for_each(|(sum, count)| *sum += count);
+        self.weight_by_hour.resize(other.weight_by_hour.len(), 0.0);
+        self.weight_by_hour.iter_mut().zip(&other.weight_by_hour).for_each(|(sum, count)| *sum += count);
     }
 }
 
@@ -56,9 +56,9 @@ mod tests {
     fn only_the_brighter_half_of_the_year_counts() {
         let (flags, median) = daylight_hours(&(0..8760).map(f64::from).collect::<Vec<_>>());
         assert_eq!((flags[4379], flags[4380], median), (false, true, 6569.5));
-        let count = |lux: &[f32]| Reaching::count(300.0, std::iter::once(lux), &[true, true, false]);
+        let count = |lux: &[f32]| Reaching::count(300.0, std::iter::once((lux, 0.5)), &[true, true, false]);
         let mut both = count(&[300.0, 299.0, 900.0]);
         both.add(&count(&[400.0; 3]));
-        assert_eq!(both, Reaching { hours_by_sensor: vec![1, 2], sensors_by_hour: vec![2, 1, 0] });
+        assert_eq!(both, Reaching { hours_by_sensor: vec![(1, 0.5), (2, 0.5)], weight_by_hour: vec![1.0, 0.5, 0.0] });
     }
 }

@@ -13,6 +13,20 @@ pub struct Material {
     pub appearance: Arc<Appearance>,
     /// Where its values came from, in a few words.
     pub origin: String,
+    pub standing: Standing,
+}
+
+/// How far a material's values can be trusted. Whatever a study sets is stated.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Standing {
+    #[default]
+    Stated,
+    /// Its file names it, but no library has it.
+    NotFound,
+    /// It is glass only because it was shown see-through.
+    ShownClear,
+    /// No real surface is like it, for this reason.
+    Impossible(String),
 }
 
 /// What shows in pictures alone, and never changes a sensor's value.
@@ -47,6 +61,7 @@ impl Material {
             emission: Rgb::BLACK,
             appearance: Arc::default(),
             origin: "code".to_owned(),
+            standing: Standing::Stated,
         }
     }
 

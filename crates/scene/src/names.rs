@@ -18,49 +18,31 @@ pub fn words(name: &str) -> Vec<String> {
     words
 }
 
+fn among(list: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
+    list.split_whitespace().any(is_wanted)
+}
+
 pub fn says_glass(name: &str) -> bool {
-    const WORDS: [&str; 24] = [
-        "glass",
-        "glasses",
-        "glazing",
-        "glazings",
-        "glaz",
-        "verre",
-        "vitre",
-        "vitres",
-        "vitrage",
-        "vitrages",
-        "vidrio",
-        "vidrios",
-        "vidro",
-        "vidros",
-        "vidre",
-        "cristal",
-        "acristalamiento",
-        "vetro",
-        "vetri",
-        "vetrata",
-        "szkło",
-        "sklo",
-        "lasi",
-        "üveg",
-    ];
-    // Things that are made of glass or hold it, and let no light through.
-    const OPAQUE: [&str; 22] = [
-        "wool", "wolle", "laine", "lana", "fiber", "fibre", "fibra", "faser", "frame", "rahmen", "cadre", "mullion",
-        "bead", "gasket", "tile", "mosaic", "opaque", "spandrel", "foam", "dougla", "glasgow", "spiegel",
-    ];
+    const WHOLE: &str = "verre verres cristal cristales sklo skla lasi cam geam kaca kính ruit ruiten";
+    /// These are glass wherever they stand in a compound word.
+    const STEMS: &str = "glas glaz verrière vitrage vitre vitré vitro vidri vidro vidre acristal vetro vetri vetrat \
+        szkł szkl szyb zaskl üveg ikkunalasi staklo steklo stikl стекл скло склі γυαλ υαλο 玻璃 ガラス 유리 زجاج זכוכית";
+    /// Things that are made of glass, hold it or only sound like it, and let no light through.
+    const OPAQUE: &str = "wool wolle laine lana fiber fibre fibra faser gewebe vlies frame rahmen leiste cadre mullion \
+        bead gasket tile brick ceramic mosaic opaque spandrel foam schaum dougla glasgow glasur spiegel vitrified вата \
+        холст ткань волокно пластик 棉 纤维";
     let words = words(name);
-    let is_glass = |word: &String| {
-        WORDS.contains(&word.as_str())
-            || ["glass", "glas", "glazing", "glasung"].iter().any(|end| word.ends_with(end))
-            || word.starts_with("glass")
-            || word.starts_with("glassch")
-    };
-    words.iter().any(is_glass)
-        && !words.iter().any(|word| {
-            OPAQUE.iter().any(|opaque| word.starts_with(opaque) || word.ends_with(opaque)) && word != "frameless"
-        })
+    let is_glass = |word: &String| among(WHOLE, |whole| word == whole) || among(STEMS, |stem| word.contains(stem));
+    let is_opaque = |word: &String| among(OPAQUE, |part| word.starts_with(part) || word.ends_with(part));
+    words.iter().any(is_glass) && !words.iter().any(|word| is_opaque(word) && word != "frameless")
+}
+
+/// Whether it is what an exporter calls the material of faces that have none.
+pub fn says_placeholder(name: &str) -> bool {
+    const NAMES: &str = "default defaultmaterial defaultmat material none null unnamed noname standard frontcolor \
+        backcolor foregroundcolor initialshadinggroup lambert defaultdiffuse bylayer";
+    let letters = words(name).concat();
+    among(NAMES, |known| letters == known)
 }
 
 pub fn says_window(name: &str) -> bool {
@@ -88,12 +70,29 @@ mod tests {
             "double vitrage",
             "vidrioClaro",
             "Frameless glass",
+            "Glasfassade",
+            "Glastür",
+            "System_Panel_Glazed",
+            "Стеклопакет",
+            "szyba",
+            "Vetrate",
+            "beglazing",
+            "钢化玻璃",
         ] {
             assert!(says_glass(name), "{name}");
         }
-        for name in
-            ["Window", "Douglas fir", "Fiberglass", "glass wool", "Glazed tile", "Glazing_Frame", "Glasgow brick"]
-        {
+        for name in [
+            "Window",
+            "Douglas fir",
+            "Fiberglass",
+            "glass wool",
+            "Glazed tile",
+            "Glazing_Frame",
+            "Glasgow stone",
+            "Glasleiste",
+            "Стекловата",
+            "camera",
+        ] {
             assert!(!says_glass(name), "{name}");
         }
     }

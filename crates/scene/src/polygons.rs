@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::vectors::Point;
+use crate::vectors::{Point, Vector};
 
 /// Values that a file gives the corners of its polygons.
 #[derive(Clone, Debug, Default)]
@@ -50,6 +50,17 @@ impl Polygons {
     /// The places in `corners` of one polygon.
     pub fn span(&self, polygon: usize) -> Range<usize> {
         polygon.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[polygon] as usize
+    }
+
+    pub fn points(&self, polygon: usize) -> impl Iterator<Item = Point> + Clone {
+        self.corners[self.span(polygon)].iter().map(|&corner| self.vertices[corner as usize])
+    }
+
+    /// The normal times the area.
+    pub fn area_vector(&self, polygon: usize) -> Vector {
+        let points = self.points(polygon);
+        let first = points.clone().next().unwrap_or_default();
+        points.clone().zip(points.skip(1)).map(|(from, to)| (from - first).cross(&(to - first))).sum::<Vector>() / 2.0
     }
 
     /// Adds other polygons, whose surfaces are then numbered from `first_surface`.

@@ -22,6 +22,8 @@ pub enum Role {
     Furniture,
     /// It shades and reflects, and holds no rooms.
     Context,
+    /// It is left out, and blocks no light.
+    Omitted,
 }
 
 /// Polygons that share a material, a role and the names that their file gave them.
@@ -85,7 +87,8 @@ impl Scene {
             .values
             .par_iter_mut()
             .for_each(|normal| *normal = frame.direction_to_scene(Vector3::from(*normal).cast()).cast().into());
-        let floors = self.spaces.iter_mut().flat_map(|space| &mut space.outline);
+        let floors =
+            self.spaces.iter_mut().flat_map(|space| space.outline.iter_mut().chain(space.holes.iter_mut().flatten()));
         let openings = self.windows.iter_mut().flat_map(|window| &mut window.outline);
         floors.chain(openings).for_each(|corner| *corner = frame.to_scene(*corner));
         let sensors = self.grids.iter_mut().flat_map(|grid| &mut grid.sensors);
@@ -146,7 +149,11 @@ mod tests {
         let normals = &mut Arc::make_mut(&mut scene.polygons).normals;
         normals.values.extend(normal);
         normals.of_corner.extend(normal.map(|_| [0; 3]).into_iter().flatten());
-        scene.spaces.push(Space { name: name.to_owned(), outline: scene.polygons.vertices.clone() });
+        scene.spaces.push(Space {
+            name: name.to_owned(),
+            outline: scene.polygons.vertices.clone(),
+            ..Space::default()
+        });
         scene
     }
 

@@ -15,12 +15,15 @@ pub struct SensorGrid {
     pub sensors: Vec<Sensor>,
 }
 
-/// A room.
-#[derive(Clone, Debug, PartialEq)]
+/// A room or, with others of its name, a part of one.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Space {
     pub name: String,
     /// The corners of its level floor, in order.
     pub outline: Vec<Point>,
+    pub holes: Vec<Vec<Point>>,
+    /// Measured if not given.
+    pub height_m: Option<f64>,
 }
 
 /// An opening between a room and the open air. The glass that lies within it is its own.

@@ -1,11 +1,13 @@
 //! A building in plan at one level: its floors, what covers them, and its walls and lintels.
 
 use mesh::Model;
+use rayon::prelude::*;
 use scene::{Point, Vector};
 use visibility::Ray;
 
 use crate::doorways;
-use crate::heights::{HEAD_M, OVERHEAD_M, SAME_LEVEL_M};
+use crate::floors::{self, DIP_M, Ground, Surface};
+use crate::heights::{HEAD_M, SAME_LEVEL_M};
 use crate::raster::Raster;
 use crate::section::{Segment, section};
 
@@ -13,8 +15,6 @@ use crate::section::{Segment, section};
 const HIGHEST_LINTEL_M: f64 = 2.75;
 /// Below every window sill.
 const KNEE_M: f64 = 0.3;
-/// A floor may dip this far below its level.
-const DIP_M: f64 = 0.35;
 /// Walls are drawn this much longer, to close the cracks between them.
 const OVERRUN_M: f64 = 0.01;
 
@@ -40,8 +40,8 @@ pub(crate) struct Link {
 pub(crate) struct FloorPlan<'a> {
     model: &'a Model,
     raster: Raster,
-    /// The facets over the raster, each with its lowest and highest point.
-    facets: Vec<(usize, [f64; 2])>,
+    /// Those over the raster.
+    facets: Vec<Surface>,
     /// The highest surface over each cell.
     roof: Vec<f32>,
 }
@@ -50,11 +50,20 @@ pub(crate) struct Level<'a> {
     pub raster: Raster,
     pub z: f64,
     pub roof: &'a [f32],
-    /// The highest surface below head height, or NaN, and whether it slopes.
-    pub ground: Vec<(f32, bool)>,
+    pub ground: Vec<Ground>,
     /// For each cell, the links to the next cell along each axis.
     pub links: Vec<[Link; 2]>,
     pub walls: Vec<Segment>,
+}
+
+/// Whether a facet is level enough and large enough to stand on, and one could do so somewhere.
+fn has_headroom(model: &Model, facet: usize) -> bool {
+    model.face_of(facet).normal.z.abs() > 0.9 && model.face_of(facet).area_m2 >= 0.08 && {
+        let outline = model.outline(facet);
+        let points = outline.0.iter().flat_map(|corner| [0.0, 0.4, 0.8].map(|out| outline.middle().lerp(corner, out)));
+        let rays: Vec<Ray> = points.map(|point| Ray::new(point + Vector::z() * 0.002, Vector::z(), HEAD_M)).collect();
+        model.tracer.cast(&rays).iter().any(Option::is_none)
+    }
 }
 
 impl<'a> FloorPlan<'a> {
@@ -67,12 +76,13 @@ impl<'a> FloorPlan<'a> {
                 flat.iter().any(|p| p[axis] > raster.first[axis]) && flat.iter().any(|p| p[axis] < last[axis])
             });
             overlaps.then(|| {
-                (facet, corners.iter().fold([f64::MAX, f64::MIN], |[low, high], p| [low.min(p.z), high.max(p.z)]))
+                let span_z = corners.iter().fold([f64::MAX, f64::MIN], |[low, high], p| [low.min(p.z), high.max(p.z)]);
+                Surface { facet, span_z, has_headroom: has_headroom(model, facet) }
             })
         };
-        let facets: Vec<_> = structure.iter().filter_map(over_raster).collect();
+        let facets: Vec<_> = structure.par_iter().filter_map(over_raster).collect();
         let mut roof = vec![f32::MIN; raster.len()];
-        for &(facet, _) in facets.iter().filter(|(facet, _)| model.face_of(*facet).normal.z.abs() > 0.1) {
+        for &Surface { facet, .. } in facets.iter().filter(|own| model.face_of(own.facet).normal.z.abs() > 0.1) {
             raster.fill(&model.outline(facet), |cells, z, step| {
                 roof[cells].iter_mut().zip(0_u32..).for_each(|(roof, k)| *roof = roof.max(z + step * k as f32));
             });
@@ -82,25 +92,8 @@ impl<'a> FloorPlan<'a> {
 
     /// The heights of the floors that have headroom somewhere, from the lowest up.
     pub fn levels(&self) -> Vec<f64> {
-        let model = self.model;
-        let is_floor = |(facet, _): &&(usize, [f64; 2])| {
-            model.face_of(*facet).normal.z.abs() > 0.9 && model.face_of(*facet).area_m2 >= 0.08
-        };
-        let has_headroom = |(facet, _): &&(usize, [f64; 2])| {
-            let outline = model.outline(*facet);
-            let points =
-                outline.0.iter().flat_map(|corner| [0.0, 0.4, 0.8].map(|out| outline.middle().lerp(corner, out)));
-            let rays: Vec<Ray> =
-                points.map(|point| Ray::new(point + Vector::z() * 0.002, Vector::z(), HEAD_M)).collect();
-            model.tracer.cast(&rays).iter().any(Option::is_none)
-        };
-        let mut floors: Vec<(f64, f64)> = self
-            .facets
-            .iter()
-            .filter(is_floor)
-            .filter(has_headroom)
-            .map(|&(facet, [low, _])| (low, model.area_m2(facet)))
-            .collect();
+        let standing = self.facets.iter().filter(|own| own.has_headroom);
+        let mut floors: Vec<(f64, f64)> = standing.map(|own| (own.span_z[0], self.model.area_m2(own.facet))).collect();
         floors.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut levels: Vec<(f64, f64)> = Vec::new();
         for (z, area_m2) in floors {
@@ -110,7 +103,7 @@ impl<'a> FloorPlan<'a> {
             }
         }
         // Rolling terrain offers a level at every height; the largest are the ones that can be floors.
-        levels.retain(|level| level.1 >= 1.2 && self.facets.iter().any(|(_, [_, high])| *high > level.0 + HEAD_M));
+        levels.retain(|level| level.1 >= 1.2 && self.facets.iter().any(|own| own.span_z[1] > level.0 + HEAD_M));
         levels.truncate(400);
         levels.sort_by(|a, b| a.0.total_cmp(&b.0));
         levels.into_iter().map(|level| level.0).collect()
@@ -121,27 +114,12 @@ impl<'a> FloorPlan<'a> {
         let raster = self.raster;
         let head = z + HEAD_M;
         let within =
-            |low: f64, high: f64| self.facets.iter().filter(move |(_, span)| span[0] <= high && span[1] >= low);
-        let mut ground = vec![(f32::NAN, false); raster.len()];
-        for &(facet, [low, high]) in
-            within(z - DIP_M, head).filter(|(facet, _)| model.face_of(*facet).normal.z.abs() > 0.5)
-        {
-            let slopes = high - low > SAME_LEVEL_M
-                && low < z + OVERHEAD_M
-                && model.face_of(facet).normal.z.abs() > 0.9
-                && model.face_of(facet).area_m2 > 4.0;
-            raster.fill(&model.outline(facet), |cells, first, step| {
-                for (ground, k) in ground[cells].iter_mut().zip(0_u32..) {
-                    let height = first + step * k as f32;
-                    if (z - DIP_M..head).contains(&height.into()) && (ground.0.is_nan() || height > ground.0) {
-                        *ground = (height, slopes);
-                    }
-                }
-            });
-        }
+            |low: f64, high: f64| self.facets.iter().filter(move |own| own.span_z[0] <= high && own.span_z[1] >= low);
+        let is_ground = |own: &&Surface| model.face_of(own.facet).normal.z.abs() > 0.5;
+        let ground = floors::ground(model, &raster, z, within(z - DIP_M, head).filter(is_ground).collect());
 
-        let mut walls = section(model, within(head, head).map(|facet| facet.0), head);
-        walls.retain(|wall| !wall.hangs_over(model, z));
+        let mut walls = section(model, within(head, head).map(|own| own.facet), head);
+        walls.retain(|wall| !wall.hangs_over(model, z) && !wall.is_screen(model, z));
         let mut level = Level {
             raster,
             z,
@@ -151,11 +129,11 @@ impl<'a> FloorPlan<'a> {
             walls: Vec::new(),
         };
         walls.iter().for_each(|wall| level.draw(wall.ends, Line::Wall));
-        let sills = section(model, within(z + KNEE_M, z + KNEE_M).map(|facet| facet.0), z + KNEE_M);
+        let sills = section(model, within(z + KNEE_M, z + KNEE_M).map(|own| own.facet), z + KNEE_M);
         sills.iter().for_each(|sill| level.draw(sill.ends, Line::Sill));
         doorways::find(model, &walls).into_iter().for_each(|doorway| level.draw(doorway, Line::Lintel));
-        let hangs = |(facet, [low, _]): &&(usize, [f64; 2])| *low > head && model.face_of(*facet).normal.z.abs() < 0.1;
-        for &(facet, _) in within(head, z + HIGHEST_LINTEL_M).filter(hangs) {
+        let hangs = |own: &&Surface| own.span_z[0] > head && model.face_of(own.facet).normal.z.abs() < 0.1;
+        for &Surface { facet, .. } in within(head, z + HIGHEST_LINTEL_M).filter(hangs) {
             let outline = model.outline(facet);
             let along = model.face_of(facet).normal.cast().cross(&Vector::z());
             let order = |a: &&Point, b: &&Point| along.dot(&a.coords).total_cmp(&along.dot(&b.coords));

@@ -1,11 +1,14 @@
 //! What a model's shape says of its up axis and its units. Here a scene is still in its files' own coordinates.
 
+use std::collections::BTreeSet;
+
 use scene::{Point, Polygons, Scene, Vector};
 use visibility::{Ray, Tracer};
 
 /// The shape is judged by this many of the largest triangles.
 const MOST_TRIANGLES: usize = 20_000;
 const SAMPLES: usize = 600;
+
 /// A round point among most of the faces, whatever terrain and stray objects there are.
 pub fn middle(polygons: &Polygons) -> Point {
     let mut corners: Vec<Point> = polygons
@@ -43,6 +46,8 @@ pub struct Proportions {
     pub size: Vector,
     /// The typical free distance along each axis inside the model.
     pub room: Option<Vector>,
+    /// Whether that space has glass, an opening or a lamp, and so is no massing block.
+    pub is_lit: bool,
 }
 
 impl Proportions {
@@ -78,13 +83,16 @@ impl Proportions {
         let (low, high) = (0..polygons.corners.len())
             .map(at)
             .fold((far, -far), |(low, high), corner| (low.inf(&corner), high.sup(&corner)));
-        let mut shape = Self { triangles, low, zero: -origin, size: high - low, room: None };
-        shape.room = shape.measure_room();
+        let mut shape = Self { triangles, low, zero: -origin, size: high - low, room: None, is_lit: false };
+        if let Some((room, is_lit)) = shape.measure_room() {
+            shape.room = Some(room);
+            shape.is_lit = is_lit;
+        }
         shape
     }
 
     /// Stands in the air in front of many faces, and measures along each axis. Spaces with glass count first.
-    fn measure_room(&self) -> Option<Vector> {
+    fn measure_room(&self) -> Option<(Vector, bool)> {
         let mut roots: Vec<f64> = self.triangles.iter().map(|triangle| triangle.area.norm().sqrt()).collect();
         let weights =
             roots.iter().zip(&self.triangles).map(|(root, triangle)| root * if triangle.is_glass { 8.0 } else { 1.0 });
@@ -122,6 +130,8 @@ impl Proportions {
             (hits.iter().flatten().count() >= 5).then_some((free, sees_glass))
         };
         let mut spaces: Vec<(Vector, bool)> = (0..SAMPLES).filter_map(measure).collect();
+        let is_lit = spaces.iter().any(|space| space.1 || space.0.max().is_infinite())
+            || self.triangles.iter().any(|triangle| triangle.emits || triangle.is_glass);
         if spaces.iter().filter(|space| space.1 && space.0.max().is_finite()).count() >= 12 {
             spaces.retain(|space| space.1 && space.0.max().is_finite());
         }
@@ -135,7 +145,25 @@ impl Proportions {
             };
             spaces.iter().find(past_half).map_or(f64::NAN, |space| space.0[axis])
         };
-        Some(Vector::from_fn(median)).filter(|room| !room.x.is_nan())
+        Some(Vector::from_fn(median)).filter(|room| !room.x.is_nan()).map(|room| (room, is_lit))
+    }
+
+    /// Whether most of its upright faces' heights are multiples of a step, as those of a drawing are.
+    pub fn is_drawn_in_steps_of(&self, axis: usize, step: f64) -> bool {
+        /// By chance, a fifth of whole numbers are multiples of 5.
+        const LEAST_SHARE: f64 = 0.7;
+        const LARGEST: usize = 400;
+        let mut upright: Vec<&Triangle> =
+            self.triangles.iter().filter(|own| own.area[axis].abs() < 1e-3 * own.area.norm()).collect();
+        upright.sort_by(|a, b| b.area.norm().total_cmp(&a.area.norm()));
+        let rise = |own: &&Triangle| {
+            let heights = own.corners.iter().map(|corner| corner[axis]);
+            (100.0 * (heights.clone().fold(f64::MIN, f64::max) - heights.fold(f64::MAX, f64::min)) / step).round()
+                as i64
+        };
+        let rises: BTreeSet<i64> = upright.iter().take(LARGEST).map(rise).collect();
+        rises.len() >= 2
+            && rises.iter().filter(|rise| *rise % 100 == 0).count() as f64 >= LEAST_SHARE * rises.len() as f64
     }
 
     /// Positive for Z, negative for Y.

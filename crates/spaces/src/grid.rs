@@ -7,6 +7,7 @@ use scene::{Point, Sensor, Vector, tangents};
 use visibility::Ray;
 
 use crate::room::Room;
+use crate::sight::distance_m;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GridRules {
@@ -17,56 +18,134 @@ pub struct GridRules {
     pub spacing_m: f64,
 }
 
-/// The centres of equal cells, no larger than `spacing_m`, that fill a rectangle.
-fn cell_centres(
+/// Sensors, each in a cell of the same size.
+#[derive(Clone, Debug, Default)]
+pub struct Grid {
+    pub sensors: Vec<Sensor>,
+    /// The share of each one's cell that is on the plane.
+    pub weights: Vec<f32>,
+    pub lattice: Lattice,
+}
+
+/// Equal cells, along the axes of a room's raster.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Lattice {
+    pub corner: Point2<f64>,
+    pub cell_m: Vector2<f64>,
+}
+
+impl Lattice {
+    /// The centre of the cell that a point is in.
+    pub fn centre_at(&self, flat: Point2<f64>) -> Point2<f64> {
+        self.corner
+            + (flat - self.corner).zip_map(&self.cell_m, |m, cell_m| ((m / cell_m.max(1e-9)).floor() + 0.5) * cell_m)
+    }
+}
+
+/// A top this near above the plane is the plane.
+const MOST_LIFT_M: f64 = 0.15;
+/// What stands on the floor and is higher takes area from the plane.
+const TALL_M: f64 = 1.1;
+const ABOVE_TOP_M: f64 = 0.005;
+const OPEN_ABOVE_M: f64 = 1.3;
+/// A cell that the plane's border cuts is tried at this many points along each side.
+const TRIALS: usize = 4;
+/// If its centre is off the plane, it needs this share on it to get a sensor.
+const LEAST_SHARE: f32 = 0.3;
+
+/// The size and the centres of equal cells, no larger than `spacing_m`, that fill a rectangle.
+fn cells(
     low: Point2<f64>,
     high: Point2<f64>,
     spacing_m: f64,
-) -> impl IndexedParallelIterator<Item = Point2<f64>> {
+) -> (Vector2<f64>, impl IndexedParallelIterator<Item = Point2<f64>>) {
     // A few millimetres over do not call for another row.
     let counts = (high - low).map(|size| (size / spacing_m - 0.01).ceil().max(1.0));
     let columns = counts.x as usize;
     let cell = (high - low).component_div(&counts);
     let centre =
         move |k: usize| low + Vector2::new((k % columns) as f64 + 0.5, (k / columns) as f64 + 0.5).component_mul(&cell);
-    (0..columns * counts.y as usize).into_par_iter().map(centre)
+    (cell, (0..columns * counts.y as usize).into_par_iter().map(centre))
 }
 
 impl Room {
     /// Upward sensors on the work plane. A room too narrow for the margin gets a narrower one.
-    pub fn grid(&self, model: &Model, rules: &GridRules) -> Vec<Sensor> {
-        let margins = [1.0, 0.5, 0.25, 0.0].map(|share| share * rules.margin_m);
-        margins
-            .into_iter()
-            .map(|margin_m| self.grid_within(model, rules, margin_m))
-            .find(|grid| !grid.is_empty())
-            .unwrap_or_default()
+    pub fn grid(&self, model: &Model, rules: &GridRules) -> Grid {
+        let mut grids =
+            [1.0, 0.5, 0.25, 0.0].into_iter().map(|share| self.grid_within(model, rules, share * rules.margin_m));
+        grids.find(|grid| !grid.sensors.is_empty()).unwrap_or_default()
     }
 
-    fn grid_within(&self, model: &Model, rules: &GridRules, margin_m: f64) -> Vec<Sensor> {
+    fn grid_within(&self, model: &Model, rules: &GridRules, margin_m: f64) -> Grid {
         let inset = (self.size_m() / 2.0).inf(&Vector2::repeat(margin_m));
-        let is_near = |ends: &[Point2<f64>; 2]| {
-            (0..2).all(|axis| {
-                ends[0][axis].max(ends[1][axis]) > self.extent[0][axis] - margin_m
-                    && ends[0][axis].min(ends[1][axis]) < self.extent[1][axis] + margin_m
-            })
-        };
         let walls: Vec<[Point; 2]> =
-            self.walls.iter().filter(|wall| is_near(&wall.map(|end| self.raster.flatten(&end)))).copied().collect();
-        let sensor = |flat: Point2<f64>| {
-            let floor_under = |flat: Point2<f64>| self.floor_under(&self.raster.raise(&flat, 0.0));
-            let position = self.raster.raise(&flat, floor_under(flat)? + rules.height_m);
-            // Doorways and the edges of galleries bound a room as its walls do.
-            let reach = (margin_m - self.raster.cell_m).max(0.0);
-            let is_inside = (0..4).all(|k| floor_under(flat + Vector2::ith(k / 2, [reach, -reach][k % 2])).is_some());
-            let is_clear = |[from, to]: &[Point; 2]| {
-                let level = Point::new(position.x, position.y, from.z);
-                (nearest_on_segment(from, to, &level) - level).norm() >= margin_m.max(0.02) - 0.002
-            };
-            let is_free = || self.is_in_solid || !model.is_buried(&(position + Vector::z() * 0.001));
-            (is_inside && walls.iter().all(is_clear) && is_free()).then_some(Sensor { position, normal: Vector::z() })
+            self.walls_within(margin_m).iter().map(|wall| wall.map(|end| end.coords.push(0.0).into())).collect();
+        let (cell, centres) = cells(self.extent[0] + inset, self.extent[1] - inset, rules.spacing_m);
+        let off_wall_m = |[from, to]: &[Point; 2], flat: Point2<f64>| {
+            let point = flat.coords.push(0.0).into();
+            (nearest_on_segment(from, to, &point) - point).norm()
         };
-        cell_centres(self.extent[0] + inset, self.extent[1] - inset, rules.spacing_m).filter_map(sensor).collect()
+        // The raster's outermost cells may end short of the walls.
+        let half = Vector2::repeat(self.raster.cell_m / 2.0);
+        let floor_under = |flat: Point2<f64>| {
+            let is_within = (0..2).all(|axis| (self.extent[0][axis]..=self.extent[1][axis]).contains(&flat[axis]));
+            let held = flat.sup(&(self.extent[0] + half)).inf(&(self.extent[1] - half));
+            self.raster.cell_at(&held).map(|cell| f64::from(self.floor[cell])).filter(|z| is_within && !z.is_nan())
+        };
+        let mut offsets: Vec<Vector2<f64>> = (0..TRIALS * TRIALS)
+            .map(|k| {
+                Vector2::new(k % TRIALS, k / TRIALS)
+                    .cast()
+                    .map(|place: f64| (place + 0.5) / TRIALS as f64 - 0.5)
+                    .component_mul(&cell)
+            })
+            .collect();
+        offsets.sort_by(|a, b| a.norm().total_cmp(&b.norm()));
+
+        let sensor = |centre: Point2<f64>| {
+            let near: Vec<&[Point; 2]> =
+                walls.iter().filter(|wall| off_wall_m(wall, centre) < margin_m + 0.02 + cell.norm() / 2.0).collect();
+            let foot = |flat: Point2<f64>, clearance_m: f64| {
+                // Doorways and the edges of galleries bound a room as its walls do.
+                let reach = (margin_m - self.raster.cell_m).max(0.0);
+                let is_inside =
+                    (0..4).all(|k| floor_under(flat + Vector2::ith(k / 2, [reach, -reach][k % 2])).is_some());
+                let is_clear = near.iter().all(|wall| off_wall_m(wall, flat) >= margin_m.max(clearance_m) - 0.002);
+                floor_under(flat).filter(|_| is_inside && is_clear).map(|z| self.raster.raise(&flat, z))
+            };
+            let share =
+                offsets.iter().filter_map(|offset| foot(centre + offset, 0.0)).count() as f32 / offsets.len() as f32;
+            let aside = offsets.iter().filter(|_| share >= LEAST_SHARE).map(|offset| centre + offset);
+            let feet = || std::iter::once(centre).chain(aside.clone()).filter_map(|flat| foot(flat, 0.02));
+            let lifted = |most_m: f64| {
+                {
+                    let places =
+                        feet().map(|foot| self.clear_of_furniture(model, foot + Vector::z() * rules.height_m, most_m));
+                    // One that has had to move must end in the open, and not in a corner of the same chest.
+                    let is_open = |point: &Point| distance_m(model, *point, Vector::z(), OPEN_ABOVE_M).is_none();
+                    places.enumerate().find_map(|(trial, place)| place.filter(|point| trial == 0 || is_open(point)))
+                }
+            };
+            let position = lifted(MOST_LIFT_M).or_else(|| lifted((TALL_M - rules.height_m).max(0.0)))?;
+            Some((Sensor { position, normal: Vector::z() }, share.max(1.0 / offsets.len() as f32)))
+        };
+        let (sensors, weights) = centres.filter_map(sensor).unzip();
+        Grid { sensors, weights, lattice: Lattice { corner: self.extent[0] + inset, cell_m: cell } }
+    }
+
+    /// A point, lifted on to any top within some reach above it. `None` if it is then inside something.
+    fn clear_of_furniture(&self, model: &Model, point: Point, most_m: f64) -> Option<Point> {
+        let start = point + Vector::z() * most_m;
+        // A plane that lies on the floor stays there.
+        let above_floor_m = point.z - self.floor_under(&point).unwrap_or(self.floor_z);
+        let reach_m = most_m + if above_floor_m > 0.01 { 0.001 } else { -0.01 };
+        let top = model.tracer.cast(&[Ray::new(start, -Vector::z(), reach_m.max(0.0))])[0];
+        let lifted = top.map_or(point, |top| start + Vector::z() * (ABOVE_TOP_M - f64::from(top.distance)));
+        let above = lifted + Vector::z() * 0.001;
+        let lid = || model.tracer.cast(&[Ray::new(above, Vector::z(), OPEN_ABOVE_M)])[0];
+        let is_inside =
+            || lid().is_some_and(|lid| lid.on_back && model.is_part_of_solid(lid.facet)) || model.is_buried(&above);
+        (self.is_in_solid || !is_inside()).then_some(lifted)
     }
 }
 
@@ -92,7 +171,8 @@ pub fn surface_grid(model: &Model, facets: &[usize], spacing_m: f64, offset_m: f
             .map(|corner| Point2::new(u.dot(&corner.coords), v.dot(&corner.coords)));
         let far = Point2::new(f64::MAX, f64::MAX);
         let (low, high) = corners.fold((far, -far), |(low, high), corner| (low.inf(&corner), high.sup(&corner)));
-        let points = cell_centres(low, high, spacing_m)
+        let points = cells(low, high, spacing_m)
+            .1
             .map(|flat| Point::from(u * flat.x + v * flat.y + front.normal * front.offset));
         let points: Vec<Point> = points
             .filter(|point| outlines.iter().any(|outline| outline.fences().all(|fence| fence.height(point) <= 1e-6)))

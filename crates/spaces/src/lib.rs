@@ -1,26 +1,43 @@
-//! Rooms, windows and sensor grids: as the scene states them, or else inferred from its surfaces.
+//! Rooms, windows and sensor grids: as the study or the scene states them, or else inferred from the surfaces.
 
 mod buildings;
 mod doorways;
 mod floor_plan;
+mod floors;
 mod framing;
 mod grid;
 mod heights;
+mod inlets;
+mod locator;
 mod names;
+mod outdoors;
+mod outline;
+mod placer;
+mod pores;
 mod raster;
 mod regions;
 mod room;
 mod rooms;
 mod section;
 mod sensors;
+mod shading;
+mod sight;
+mod stated;
+mod window;
 mod windows;
 
 pub use buildings::Buildings;
 pub use framing::{Proportions, middle};
-pub use grid::{GridRules, surface_grid};
+pub use grid::{Grid, GridRules, Lattice, surface_grid};
+pub use inlets::Leak;
+pub use locator::Locator;
+pub use placer::{Naming, Placer};
 pub use raster::Raster;
 pub use room::Room;
-pub use rooms::rooms;
+pub use rooms::{Rooms, in_storeys, rooms};
 pub use section::{Segment, section};
-pub use sensors::{Placer, Sensors, Zone};
-pub use windows::{SHADING_GROUPS, Window, shading_groups, windows};
+pub use sensors::{Sensors, Zone};
+pub use shading::{Blind, SHADING_GROUPS, groups_of_facets, shading_groups};
+pub use stated::{floors_of, joined, with_stated};
+pub use window::Window;
+pub use windows::{Windows, windows};

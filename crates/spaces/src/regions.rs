@@ -11,16 +11,13 @@ use scene::Point;
 use crate::floor_plan::Level;
 use crate::heights::SAME_LEVEL_M;
 use crate::raster::Raster;
-use crate::room::Room;
+use crate::room::{LEAST_AREA_M2, LEAST_WIDTH_M, Room};
 
 /// A wider opening joins two spaces into one room.
 const WIDEST_DOORWAY_M: f64 = 2.0;
-const LEAST_AREA_M2: f64 = 1.2;
-/// A room has space for a square of this size; the hollow of a wall has not.
-const LEAST_WIDTH_M: f64 = 0.7;
 /// The share of its outline that must be wall or window, with a roof and without.
 const LEAST_WALLED: [f64; 2] = [0.6, 0.85];
-/// The share of its floor that must be at the level; furniture covers the rest.
+/// The share of its floor that must be at the level or on steps from it; furniture covers the rest.
 const LEAST_LEVEL_SHARE: f64 = 0.25;
 
 pub(crate) fn rooms(level: &Level) -> Vec<Room> {
@@ -37,11 +34,11 @@ pub(crate) fn rooms(level: &Level) -> Vec<Room> {
 }
 
 fn has_floor(level: &Level, cell: usize) -> bool {
-    !level.ground[cell].0.is_nan()
+    !level.ground[cell].top_z.is_nan()
 }
 
 fn is_level(level: &Level, cell: usize) -> bool {
-    (f64::from(level.ground[cell].0) - level.z).abs() < SAME_LEVEL_M
+    (f64::from(level.ground[cell].top_z) - level.z).abs() < SAME_LEVEL_M
 }
 
 /// Every pair of neighbouring cells, and the axis that they lie along.
@@ -147,9 +144,12 @@ fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: 
     let label = labels[cells[0] as usize];
     let cells = || cells.iter().map(|&cell| cell as usize);
     let mut heights: Vec<f32> =
-        cells().filter(|&cell| is_level(level, cell)).map(|cell| level.ground[cell].0).collect();
-    let sloping = cells().filter(|&cell| level.ground[cell].1).count();
-    if heights.is_empty() || ((heights.len() + sloping) as f64) < LEAST_LEVEL_SHARE * cells().count() as f64 {
+        cells().filter(|&cell| is_level(level, cell)).map(|cell| level.ground[cell].top_z).collect();
+    let stepped = cells().filter(|&cell| level.ground[cell].other_floor().is_some()).count();
+    let level_m2 = heights.len() as f64 * whole.cell_m.powi(2);
+    if level_m2 < LEAST_LEVEL_SHARE * LEAST_AREA_M2
+        || ((heights.len() + stepped) as f64) < LEAST_LEVEL_SHARE * cells().count() as f64
+    {
         return None;
     }
     let middle = heights.len() / 2;
@@ -199,36 +199,8 @@ fn room(level: &Level, labels: &[u32], outdoors: &[bool], cells: &[u32], walls: 
     let mut floor = vec![f32::NAN; raster.len()];
     for cell in cells() {
         let at = place(cell) - low;
-        let (height, slopes) = level.ground[cell];
-        floor[at.y * raster.counts[0] + at.x] = if slopes { height } else { floor_z };
+        floor[at.y * raster.counts[0] + at.x] = level.ground[cell].other_floor().unwrap_or(floor_z);
     }
-    (largest_square(&floor, raster.counts[0]) as f64 * raster.cell_m >= LEAST_WIDTH_M - 1e-9).then(|| Room {
-        name: String::new(),
-        storey: 0,
-        floor_z: floor_z.into(),
-        height_m: None,
-        area_m2: area_cells * whole.cell_m.powi(2),
-        roofless_share,
-        floor_facets: Vec::new(),
-        raster,
-        floor,
-        extent,
-        walls: walls.clone(),
-        is_in_solid: false,
-    })
-}
-
-/// The side of the largest square of cells that all have a floor.
-fn largest_square(floor: &[f32], columns: usize) -> usize {
-    let mut above = vec![0; columns + 1];
-    let mut largest = 0;
-    for row in floor.chunks(columns) {
-        let mut diagonal = 0;
-        for (column, z) in (1..).zip(row) {
-            let side = if z.is_nan() { 0 } else { 1 + above[column].min(above[column - 1]).min(diagonal) };
-            diagonal = std::mem::replace(&mut above[column], side);
-            largest = largest.max(side);
-        }
-    }
-    largest
+    let room = Room::new(raster, floor, floor_z.into(), extent, area_cells * whole.cell_m.powi(2), walls.clone());
+    room.is_wide_enough().then_some(Room { roofless_share, ..room })
 }

@@ -2,7 +2,7 @@
 
 use mesh::{Model, Plane};
 use scene::{Point, Vector};
-use visibility::Ray;
+use visibility::{Hit, Ray};
 
 use crate::heights::OVERHEAD_M;
 
@@ -14,6 +14,25 @@ pub struct Segment {
 }
 
 impl Segment {
+    /// Whether it ends below the lowest ceiling that a partition reaches, with the same roofed air on both sides.
+    pub(crate) fn is_screen(&self, model: &Model, floor_z: f64) -> bool {
+        const OVER_M: f64 = 2.26;
+        /// Thicker things are cupboards, which take area.
+        const BESIDE_M: f64 = 0.2;
+        let middle = self.ends[0].lerp(&self.ends[1], 0.5);
+        let normal = model.face_of(self.facet).normal;
+        let corners = model.facets[self.facet].points(&model.vertices);
+        if normal.z.abs() > 0.1 || corners.iter().any(|corner| corner.z > floor_z + OVER_M) {
+            return false;
+        }
+        let rise = Vector::z() * (floor_z + OVER_M - middle.z);
+        let [a, b] = [BESIDE_M, -BESIDE_M].map(|m| middle + normal.cast() * m);
+        let up = |from: Point| Ray::new(from, Vector::z(), 20.0);
+        let hits = model.tracer.cast(&[Ray::between(a + rise, b + rise), up(a), up(b)]);
+        let is_ceiling = |hit: &Option<Hit>| hit.is_some_and(|hit| f64::from(hit.distance) > rise.z + 0.1);
+        hits[0].is_none() && hits[1..].iter().all(is_ceiling)
+    }
+
     /// Whether it is a low beam, an eave or the edge of a balcony: no wall, as nothing under it leads to the floor.
     pub(crate) fn hangs_over(&self, model: &Model, floor_z: f64) -> bool {
         /// Glass lies this far from the face of the wall under it.

@@ -1,183 +1,263 @@
-//! Finds the windows of each room, and the way that each faces.
+//! Finds the windows: openings in the rooms' envelopes that give on to the outdoors.
 
-use mesh::{Convex, Model};
+use mesh::{Convex, Groups, Model, compact, nearest_on_segment};
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
-use scene::{Opening, Point, Scene, Vector, tangents};
-use visibility::{Bounds, Ray};
+use rustc_hash::{FxHashMap, FxHashSet};
+use scene::{Opening, Point, Scene, Vector};
+use visibility::{Bounds, Bvh};
 
+use crate::inlets::{Inlet, Leak, Listed, audit};
+use crate::locator::Locator;
+use crate::pores::{DEEPEST_REVEAL_M, Pore};
 use crate::room::Room;
+use crate::sight::{PAST_PANE_M, distance_m, gives_on_outdoors, transmits};
+use crate::window::{WIDEST_BAR_M, Window, axes, span};
+use crate::{names, pores};
 
-/// A room's windows form groups by the way that they face. Group 0 is for other glass.
-pub const SHADING_GROUPS: [&str; 6] = ["", "north", "east", "south", "west", "roof"];
-const LEAST_AREA_M2: f32 = 0.08;
-/// No wall is thicker than twice this.
-const DEEPEST_REVEAL_M: f64 = 0.7;
+/// Of glass, and of a gap. A narrower gap is a crack, which should be reported and not taken for a window.
+const LEAST_AREA_M2: [f64; 2] = [0.02, 0.08];
+const LEAST_GAP_M: f64 = 0.15;
+/// The cosine of the sharpest bend within a window.
+const FLAT: f64 = 0.94;
 
-/// An opening between a room and the open air.
-#[derive(Clone, Debug)]
-pub struct Window {
-    /// If the scene states one.
-    pub name: Option<String>,
-    pub room: usize,
-    /// Its glass.
-    pub facets: Vec<u32>,
-    /// Of the wall that it is in, clockwise from +Y. A roof light has none.
-    bearing_deg: Option<f64>,
-    pub area_m2: f64,
-    pub outward: Vector,
-    pub sill_z: f64,
-    pub head_z: f64,
-    /// The middle of the opening, on the wall's inner and outer face.
-    pub inner: Point,
-    pub outer: Point,
+pub struct Windows {
+    /// In the order of their rooms. Those without one come last.
+    pub list: Vec<Window>,
+    pub leaks: Vec<Leak>,
 }
 
-impl Window {
-    pub fn is_upright(&self) -> bool {
-        self.bearing_deg.is_some()
+/// `stated` windows replace those that they lie over. A scene that states its own has no others, unless light finds them.
+pub fn windows(model: &Model, scene: &Scene, rooms: &[Room], stated: &[Opening]) -> Windows {
+    let locator = Locator::new(rooms);
+    let gaps =
+        || (0..rooms.len()).into_par_iter().flat_map_iter(|room| pores::of_gaps(model, &locator, room)).collect();
+    let (mut pores, gaps): (_, Vec<Pore>) = rayon::join(|| pores::of_glass(model, &locator), gaps);
+    complete_roof_lights(model, &mut pores);
+    pores.extend(gaps);
+    pores.retain(|pore| pore.rooms[1].is_none());
+
+    let mut given: Vec<Window> = Vec::new();
+    for opening in stated.iter().chain(&scene.windows) {
+        given.extend(claim(model, &locator, opening, &mut pores));
     }
-
-    /// Its place in [`SHADING_GROUPS`]: the nearest point of the compass to its wall.
-    pub fn shading_group(&self, north_deg: f64) -> usize {
-        self.bearing_deg
-            .map_or(5, |bearing| 1 + (((bearing + north_deg) / 90.0 + 0.501).floor() as i64).rem_euclid(4) as usize)
+    if !scene.windows.is_empty() {
+        pores.clear();
     }
-}
+    let list_of = |pores: &[Pore]| [given.clone(), of_pores(model, rooms, pores)].concat();
+    let mut list = list_of(&pores);
 
-/// The windows that the scene states, or else each pane that has a room behind it, room by room.
-pub fn windows(model: &Model, scene: &Scene, rooms: &[Room]) -> Vec<Window> {
-    let of_face = |face: usize| {
-        let facets = model.facets_by_face.of(face);
-        if model.faces[face].area_m2 < LEAST_AREA_M2 || !model.is_glass(*facets.first()? as usize) {
-            return None;
-        }
-        let outlines: Vec<Convex> = facets.iter().map(|&facet| model.outline(facet as usize)).collect();
-        window(model, rooms, &outlines, model.faces[face].normal.cast(), facets.to_vec())
-    };
-    let of_opening = |opening: &Opening| {
-        let outline = Some(Convex(opening.outline.iter().copied().collect()))
-            .filter(|own| !own.is_empty() && own.area_m2() > 0.0)?;
-        let found = window(
-            model,
-            rooms,
-            std::slice::from_ref(&outline),
-            outline.plane().normal,
-            glass_within(model, &outline),
-        )?;
-        Some(Window { name: Some(opening.name.clone()), ..found })
-    };
-    let mut windows: Vec<Window> = if scene.windows.is_empty() {
-        (0..model.faces.len()).into_par_iter().filter_map(of_face).collect()
-    } else {
-        scene.windows.par_iter().filter_map(of_opening).collect()
-    };
-    windows.sort_by_key(|window| window.room);
-    windows
-}
-
-/// The shading group of each facet.
-pub fn shading_groups(model: &Model, windows: &[Window], north_deg: f64) -> Vec<u8> {
-    let mut groups = vec![0; model.facets.len()];
-    for window in windows {
-        window.facets.iter().for_each(|&facet| groups[facet as usize] = window.shading_group(north_deg) as u8);
+    let listed = Listed::new(model, &list);
+    let (inlets, leaks): (Vec<Vec<Inlet>>, Vec<Option<Leak>>) =
+        (0..rooms.len()).into_par_iter().map(|room| audit(model, &locator, &listed, room)).unzip();
+    if inlets.iter().any(|own| !own.is_empty()) {
+        mend(model, inlets.iter().flatten(), &mut pores);
+        list = list_of(&pores);
     }
-    groups
-}
-
-/// The glass that lies in an opening, at any depth of its reveal.
-fn glass_within(model: &Model, opening: &Convex) -> Vec<u32> {
-    let mut facets = Vec::new();
-    model.tracer.bvh().near(&Bounds::around(opening.0.iter().copied()).padded(DEEPEST_REVEAL_M as f32), |facet| {
-        let middle = model.outline(facet).middle();
-        let is_within = opening.plane().height(&middle).abs() < DEEPEST_REVEAL_M
-            && opening.fences().all(|fence| fence.height(&middle) <= 0.0);
-        facets.extend((model.is_glass(facet) && is_within).then_some(facet as u32));
+    // A room's own glass may run on past its ceiling.
+    let in_rooms: FxHashSet<u32> =
+        list.iter().filter(|window| window.room.is_some()).flat_map(|window| window.facets.clone()).collect();
+    let has_room_behind =
+        |window: &Window| locator.holding(model, &(window.centre - window.outward * DEEPEST_REVEAL_M)).is_some();
+    list.retain(|window| {
+        window.room.is_some() || !window.facets.iter().any(|facet| in_rooms.contains(facet)) || has_room_behind(window)
     });
-    facets
+    names::sort_and_name(&mut list, rooms, model, scene);
+    Windows { list, leaks: leaks.into_iter().flatten().collect() }
 }
 
-/// `None` unless some flat outlines have a room on one side and the open air on the other.
-fn window(model: &Model, rooms: &[Room], outlines: &[Convex], normal: Vector, facets: Vec<u32>) -> Option<Window> {
-    let area_m2: f64 = outlines.iter().map(|outline| outline.area_m2()).sum();
-    let centre = Point::from(
-        outlines.iter().map(|outline| outline.middle().coords * outline.area_m2()).sum::<Vector>() / area_m2,
-    );
-    let corners = || outlines.iter().flat_map(|outline| &outline.0);
-    let (sill_z, head_z) =
-        corners().fold((f64::MAX, f64::MIN), |(low, high), corner| (low.min(corner.z), high.max(corner.z)));
-    // A mullion often stands right in the middle.
-    let is_clear = |point: &Point| {
-        model
-            .tracer
-            .cast(&[normal, -normal].map(|way| Ray::new(point + way * 0.002, way, 0.15)))
-            .iter()
-            .all(Option::is_none)
-    };
-    let across = tangents(&normal);
-    let beside = [0.0, 0.07, -0.07, 0.15, -0.15]
-        .into_iter()
-        .flat_map(|step| [across[0], across[0] + across[1]].map(|way| centre + way * step));
-    let centre = beside.into_iter().find(is_clear).unwrap_or(centre);
-    let is_roof = normal.z.abs() > 0.5;
+/// The foot of a roof light in a slope lies over the eaves, where nobody can stand. It belongs with the rest of its pane.
+fn complete_roof_lights(model: &Model, pores: &mut [Pore]) {
+    let face_of =
+        |pore: &Pore| pore.facet.filter(|_| pore.normal.z.abs() > 0.1).map(|facet| model.facets[facet as usize].face);
+    let owned = pores.iter().filter(|pore| pore.rooms[0].is_some() && pore.rooms[1].is_none());
+    let mut owners = FxHashMap::default();
+    for (face, pore) in owned.filter_map(|pore| Some((face_of(pore)?, pore))) {
+        let owner = owners.entry(face).or_insert(Some((pore.rooms, pore.normal)));
+        *owner = owner.filter(|owner| owner.0 == pore.rooms);
+    }
+    for pore in pores.iter_mut().filter(|pore| pore.rooms[0] == pore.rooms[1]) {
+        if let Some((rooms, normal)) = face_of(pore).and_then(|face| *owners.get(&face)?) {
+            pore.rooms = rooms;
+            pore.normal = normal;
+        }
+    }
+}
 
-    // The highest room below a point beside the pane, if nothing but air or furniture lies between.
-    let room_on = |toward: Vector| {
-        let points = [0.25, 0.5, DEEPEST_REVEAL_M + 0.1].map(|distance| centre + toward * distance);
-        points.iter().find_map(|point| {
-            let floor = model.tracer.cast(&[Ray::new(*point, -Vector::z(), f64::MAX)])[0]
-                .map(|hit| point.z - f64::from(hit.distance))?;
-            rooms.iter().rposition(|room| {
-                room.floor_under(point).is_some_and(|z| z < point.z && floor - z < room.height_m.unwrap_or(2.5) - 0.1)
-            })
+/// Gives a room each face of glass that light was seen to come through.
+fn mend<'a>(model: &Model, inlets: impl Iterator<Item = &'a Inlet>, pores: &mut Vec<Pore>) {
+    let mut by_face = FxHashMap::default();
+    inlets.for_each(|inlet| _ = by_face.entry(model.facets[inlet.facet].face).or_insert(inlet));
+    pores.retain(|pore| {
+        pore.rooms[0].is_some()
+            || pore.facet.is_none_or(|facet| !by_face.contains_key(&model.facets[facet as usize].face))
+    });
+    let owned: FxHashSet<u32> = pores.iter().filter_map(|pore| pore.facet).collect();
+    for (&face, inlet) in &by_face {
+        pores.extend(model.facets_by_face.of(face as usize).iter().filter(|facet| !owned.contains(facet)).map(
+            |&facet| Pore {
+                outline: model.outline(facet as usize),
+                normal: inlet.outward,
+                facet: Some(facet),
+                rooms: [Some(inlet.room), None],
+                is_outer_layer: false,
+            },
+        ));
+    }
+}
+
+/// Makes a window of a stated opening, and takes the pores that lie in it.
+fn claim(model: &Model, locator: &Locator, opening: &Opening, pores: &mut Vec<Pore>) -> Option<Window> {
+    let outline =
+        Some(Convex(opening.outline.iter().copied().collect())).filter(|own| !own.is_empty() && own.area_m2() > 0.0)?;
+    let plane = outline.plane();
+    let covers = |other: &Convex, margin_m: f64| {
+        let middle = other.middle();
+        plane.height(&middle).abs() < DEEPEST_REVEAL_M
+            && outline.fences().all(|fence| fence.height(&middle) <= margin_m)
+    };
+    pores.retain(|pore| !covers(&pore.outline, 0.1));
+    let mut facets = Vec::new();
+    model.tracer.bvh().near(&Bounds::around(outline.0.iter().copied()).padded(DEEPEST_REVEAL_M as f32), |facet| {
+        let shared =
+            || Some(model.outline(facet).covered_by(&outline)).filter(|own| !own.is_empty() && own.area_m2() > 1e-3);
+        facets
+            .extend((transmits(model, facet) && shared().is_some_and(|own| covers(&own, 0.1))).then_some(facet as u32));
+    });
+    let room_toward = |way: Vector| {
+        [0.1, 0.4, DEEPEST_REVEAL_M].iter().find_map(|&m| locator.holding(model, &(outline.middle() + way * m)))
+    };
+    let rank = |way: &Vector| {
+        (room_toward(-way).is_some(), gives_on_outdoors(model, outline.middle() + way * 0.01, *way, true))
+    };
+    let outward = [plane.normal, -plane.normal].into_iter().max_by_key(rank)?;
+    let whole = Pore {
+        rooms: [room_toward(-outward), None],
+        outline,
+        normal: outward,
+        facet: facets.first().copied(),
+        is_outer_layer: false,
+    };
+    Some(Window { name: opening.name.clone(), facets, ..Window::new(model, locator.rooms, &[&whole], outward) })
+}
+
+/// Pores that only bars and frames part.
+fn clusters<'a>(
+    rooms: &[Room],
+    pores: &[&'a Pore],
+    may_join: impl Fn(&Pore, &Pore) -> bool + Sync,
+) -> Vec<Vec<&'a Pore>> {
+    if pores.is_empty() {
+        return Vec::new();
+    }
+    let boxes: Vec<Bounds> = pores.iter().map(|pore| Bounds::around(pore.outline.0.iter().copied())).collect();
+    let bvh = Bvh::new(&boxes);
+    let neighbours = |number: usize| {
+        let own = pores[number];
+        let [u, v] = axes(&own.normal, own.rooms[0].map(|room| &rooms[room]));
+        let spans = [u, v, own.normal].map(|axis| (axis, span([&own.outline], axis)));
+        // The layers of a box window lie behind each other.
+        let reach_m = if own.is_outer_layer { DEEPEST_REVEAL_M } else { WIDEST_BAR_M };
+        let mut found = Vec::new();
+        bvh.near(&boxes[number].padded(reach_m as f32), |other| {
+            let is_near = || {
+                let gaps_m = spans.map(|(axis, [low, high])| {
+                    let [other_low, other_high] = span([&pores[other].outline], axis);
+                    (other_low - high).max(low - other_high)
+                });
+                gaps_m[0].max(gaps_m[1]) <= WIDEST_BAR_M && gaps_m[2] <= reach_m
+            };
+            if other != number && own.rooms == pores[other].rooms && may_join(own, pores[other]) && is_near() {
+                found.push((number as u32, other as u32));
+            }
+        });
+        found
+    };
+    let mut sets = UnionFind::<u32>::new(pores.len());
+    for (a, b) in (0..pores.len()).into_par_iter().flat_map_iter(neighbours).collect::<Vec<_>>() {
+        sets.union(a, b);
+    }
+    let mut labels = sets.into_labeling();
+    let groups = Groups::by_label(compact(&mut labels), labels.iter().copied());
+    (0..groups.count()).map(|group| groups.of(group).iter().map(|&pore| pores[pore as usize]).collect()).collect()
+}
+
+/// The mean of the normals, each turned the way of the first.
+fn mean_normal(pores: &[&Pore]) -> Option<Vector> {
+    let turned = |pore: &&Pore| {
+        pore.normal * pore.outline.area_m2() * if pore.normal.dot(&pores[0].normal) < -0.5 { -1.0 } else { 1.0 }
+    };
+    pores.iter().map(turned).sum::<Vector>().try_normalize(1e-9)
+}
+
+fn of_pores(model: &Model, rooms: &[Room], pores: &[Pore]) -> Vec<Window> {
+    let (glass, gaps): (Vec<&Pore>, Vec<&Pore>) = pores.iter().partition(|pore| pore.facet.is_some());
+    // Curved glass is cut where it turns to another side of its room.
+    let side = |pore: &Pore| {
+        pore.rooms[0].filter(|_| pore.normal.z.abs() <= 0.5).map(|room| {
+            let flat = rooms[room].raster.turn.inverse() * pore.normal.xy();
+            flat.x.abs() > 1.01 * flat.y.abs()
         })
     };
-    let sees_sky = |toward: Vector| {
-        let [u, v] = tangents(&toward);
-        let ray = |k: usize| {
-            Ray::new(
-                centre + toward * 0.01,
-                (toward + u * ((k % 5) as f64 - 2.0) + v * ((k / 5) as f64 - 2.0) * 1.5).normalize(),
-                f64::MAX,
-            )
-        };
-        model.tracer.cast(&(0..25).map(ray).collect::<Vec<_>>()).iter().filter(|hit| hit.is_none()).count()
+    let is_alike = |a: &Pore, b: &Pore| {
+        let cosine = a.normal.dot(&b.normal);
+        (if a.rooms[0].is_some() { cosine } else { cosine.abs() }) > FLAT && side(a) == side(b)
     };
-    let outward = if is_roof {
-        normal * normal.z.signum()
-    } else if sees_sky(normal) >= sees_sky(-normal) {
-        normal
-    } else {
-        -normal
-    };
-    let room = room_on(-outward).filter(|_| sees_sky(outward) > 0 && (is_roof || room_on(outward).is_none()))?;
+    let mut all = clusters(rooms, &glass, is_alike);
+    // The gaps in a slanting wall face two ways by turns. Those that go round a corner are parted there.
+    for cluster in clusters(rooms, &gaps, |a, b| a.normal.z == b.normal.z && a.normal.dot(&b.normal) > -0.5) {
+        part_at_corners(cluster, &mut all);
+    }
+    all.par_iter().filter_map(|cluster| outer_window(model, rooms, cluster)).collect()
+}
 
-    // The reveal goes on for as long as both its head and its sill do.
-    let upward = tangents(&outward)[1];
-    let reach_m = corners().map(|corner| upward.dot(&(corner - centre)).abs()).fold(0.0, f64::max) + 0.2;
-    let leave = |toward: Vector| {
-        let is_within = |point: &Point| {
-            model.tracer.cast(&[upward, -upward].map(|way| Ray::new(*point, way, reach_m))).iter().all(Option::is_some)
-        };
-        let steps =
-            (0..=(DEEPEST_REVEAL_M / 0.01) as u32).map(|step| centre + toward * (0.003 + 0.01 * f64::from(step)));
-        steps.clone().find(|point| !is_within(point)).unwrap_or(centre + toward * 0.003)
+fn part_at_corners<'a>(gaps: Vec<&'a Pore>, parts: &mut Vec<Vec<&'a Pore>>) {
+    let place = |gap: &Pore| Point::from(gap.outline.middle().coords.xy().push(0.0));
+    let farthest = |distance_m: &dyn Fn(Point) -> f64| {
+        gaps.iter().map(|gap| place(gap)).max_by(|&a, &b| distance_m(a).total_cmp(&distance_m(b))).unwrap_or_default()
     };
-    let turn = rooms[room].raster.turn;
-    let square_on = turn * nalgebra::Vector2::ith((turn.inverse() * outward.xy()).iamax(), 1.0);
-    let square_on = square_on * square_on.dot(&outward.xy()).signum();
-    let bearing_deg = (!is_roof).then(|| square_on.x.atan2(square_on.y).to_degrees());
-    Some(Window {
-        name: None,
-        room,
-        facets,
-        bearing_deg,
-        area_m2,
-        outward,
-        sill_z,
-        head_z,
-        inner: leave(-outward),
-        outer: leave(outward),
-    })
+    let off_m = |from: Point, to: Point, point: Point| (nearest_on_segment(&from, &to, &point) - point).norm();
+    let first = farthest(&|point| (point - place(gaps[0])).norm());
+    let last = farthest(&|point| (point - first).norm());
+    let corner = farthest(&|point| off_m(first, last, point));
+    if gaps[0].normal.z != 0.0 || off_m(first, last, corner) < WIDEST_BAR_M {
+        return parts.push(gaps);
+    }
+    let (before, after) =
+        gaps.into_iter().partition(|gap| off_m(first, corner, place(gap)) < off_m(corner, last, place(gap)));
+    part_at_corners(before, parts);
+    part_at_corners(after, parts);
+}
+
+/// `None` unless some pores give on to the outdoors.
+fn outer_window(model: &Model, rooms: &[Room], pores: &[&Pore]) -> Option<Window> {
+    let is_gap = pores[0].facet.is_none();
+    if pores.iter().map(|pore| pore.outline.area_m2()).sum::<f64>() < LEAST_AREA_M2[usize::from(is_gap)] {
+        return None;
+    }
+    let normal = mean_normal(pores)?;
+    let is_outdoors = |way: Vector, through_glass: bool| {
+        let mut some = pores.iter().step_by(pores.len() / 4 + 1);
+        some.any(|pore| gives_on_outdoors(model, pore.outline.middle() + way * PAST_PANE_M, way, through_glass))
+    };
+    if pores[0].rooms[0].is_some() {
+        let window = is_outdoors(normal, !is_gap).then(|| Window::new(model, rooms, pores, normal))?;
+        let narrowest_m = window.outline.edges().map(|(from, to)| (to - from).norm()).fold(f64::MAX, f64::min);
+        return (!is_gap || narrowest_m >= LEAST_GAP_M).then_some(window);
+    }
+    // Glass without a room is a window where it is in or on a wall. A balustrade or a canopy has air around it.
+    let outward = match [normal, -normal].map(|way| normal.z.abs() <= 0.5 && is_outdoors(way, false)) {
+        [true, false] => normal,
+        [false, true] => -normal,
+        _ => return None,
+    };
+    let window = Window::new(model, rooms, pores, outward);
+    let above = window.centre + Vector::z() * (window.span_z()[1] + WIDEST_BAR_M - window.centre.z);
+    let is_backed = distance_m(model, window.centre - outward * PAST_PANE_M, -outward, 0.1).is_some();
+    let has_wall_above =
+        distance_m(model, above + outward * DEEPEST_REVEAL_M, -outward, DEEPEST_REVEAL_M + 0.2).is_some();
+    let is_in_sight = distance_m(model, window.outer, outward, 0.05).is_none();
+    ((is_backed || has_wall_above) && is_in_sight && window.area_m2 >= 4.0 * LEAST_AREA_M2[0]).then_some(window)
 }
 
 #[cfg(test)]
@@ -186,41 +266,48 @@ mod tests {
 
     use super::*;
     use crate::buildings::Buildings;
+    use crate::shading::{Blind, shading_groups};
 
     fn in_south_wall([left, right]: [f64; 2]) -> [[f64; 3]; 4] {
         [[left, 0.0, 1.0], [right, 0.0, 1.0], [right, 0.0, 2.5], [left, 0.0, 2.5]]
     }
 
-    fn windows_of(stated: Vec<Opening>) -> Vec<Window> {
+    fn windows_of(panes: &[[f64; 2]], stated: Vec<Opening>) -> (Vec<Room>, Vec<Window>) {
         let mut scene = Scene { windows: stated, ..Scene::default() };
         let shell = scene.add_surface(Material::matte("shell", 0.5));
         scene.add_box(shell, [0.0; 3], [4.0, 6.0, 3.0]);
         let glass = scene.add_surface(Material::new("glass", Bsdf::glass(0.7)));
-        [[0.5, 1.5], [2.5, 3.5]].into_iter().for_each(|span| scene.add_polygon(glass, &in_south_wall(span)));
+        panes.iter().for_each(|&span| scene.add_polygon(glass, &in_south_wall(span)));
         let model = mesh::repair(&scene);
         let buildings = Buildings::find(&model, &scene);
-        windows(&model, &scene, &crate::rooms::rooms(&model, &scene, &buildings, &buildings.holding(None)))
+        let rooms = crate::rooms::rooms(&model, &scene, &buildings, &buildings.holding(None)).list;
+        let found = windows(&model, &scene, &rooms, &[]).list;
+        (rooms, found)
     }
 
     #[test]
-    fn each_pane_is_a_window_whose_group_turns_with_north() {
-        let found = windows_of(Vec::new());
-        assert!(
-            found.len() == 2
-                && found.iter().all(|window| window.outward.y < -0.99 && (window.area_m2 - 1.5).abs() < 1e-6)
-        );
+    fn a_pier_parts_windows_and_a_bar_does_not() {
+        let (_, found) = windows_of(&[[0.5, 1.0], [1.1, 1.6], [2.5, 3.5]], Vec::new());
+        let is_right = |window: &Window| window.outward.y < -0.99 && (window.area_m2 - 1.5).abs() < 1e-6;
+        assert!(found.len() == 2 && found.iter().all(is_right), "{found:?}");
+    }
+
+    #[test]
+    fn groups_turn_with_north_and_a_label_takes_a_free_one() {
+        let (rooms, mut found) = windows_of(&[[0.5, 1.5], [2.5, 3.5]], Vec::new());
         assert_eq!(
-            [0.0, 90.0, -90.0].map(|north| SHADING_GROUPS[found[0].shading_group(north)]),
-            ["south", "west", "east"]
+            [0.0, 90.0, -90.0].map(|north| shading_groups(&found, &rooms, north).unwrap()),
+            [[3; 2], [4; 2], [2; 2]]
         );
+        found[0].blind = Blind::Group("desk".to_owned());
+        assert_eq!(shading_groups(&found, &rooms, 0.0).unwrap(), [1, 3]);
     }
 
     #[test]
-    fn a_stated_window_owns_all_the_glass_in_it() {
-        let found = windows_of(vec![Opening {
-            name: "W1".to_owned(),
-            outline: in_south_wall([0.5, 3.5]).map(Point::from).into(),
-        }]);
-        assert_eq!((found.len(), found[0].name.as_deref(), found[0].facets.len()), (1, Some("W1"), 2));
+    fn a_stated_window_owns_the_glass_in_it_and_light_finds_what_the_scene_left_out() {
+        let stated = Opening { name: "Bay".to_owned(), outline: in_south_wall([0.2, 2.0]).map(Point::from).into() };
+        let (_, found) = windows_of(&[[0.2, 0.8], [1.4, 2.0], [2.5, 3.5]], vec![stated]);
+        let own = found.iter().find(|window| window.name == "Bay").unwrap();
+        assert_eq!((found.len(), own.facets.len(), own.room), (2, 2, Some(0)));
     }
 }

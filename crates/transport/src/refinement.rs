@@ -130,7 +130,10 @@ mod tests {
         let glowing =
             |reflectance| Material { emission: Rgb::grey(100.0 / PI), ..Material::matte("shell", reflectance) };
         in_box(glowing(0.5), true, |context| {
-            let (planned, response) = standard(context, &Daylight::NIGHT).unwrap().measure(context).unwrap();
+            // Paler walls magnify the noise of form factors that were planned for darker ones.
+            let response =
+                converge(context, Sources::new(&Daylight::NIGHT), &sensors(1.0), ErrorTarget::new(Quality::Final));
+            let (planned, response) = response.unwrap().measure(context).unwrap();
             assert_relative_eq!(mean(&planned), 200.0, max_relative = 0.005);
             let paler = vec![glowing(0.75); context.environment.model.materials.len()];
             let relit = response.apply(context, &Sources::new(&Daylight::NIGHT), &[&paler]).unwrap();

@@ -8,7 +8,7 @@ struct Query {
 
 struct Answer {
     share: vec3f,
-    // The last pane that the ray passed. It is written with `CLEAR` set, which marks the ray as finished.
+    // The last pane with a shading group, or else the first. It is written with `CLEAR` set, which marks the ray as finished.
     pane: u32,
 }
 
@@ -37,7 +37,8 @@ fn passing(query: Query) -> Answer {
         let material = material_of(hit);
         let point = ray.origin + (hit.depth - uncertainty(ray, hit)) * ray.direction;
         if has_lobe(material, SPECULAR_TRANSMISSION) {
-            answer = Answer(answer.share * materials[material].tint * specular_at(material, hit.cosine).x, facet_of(hit));
+            let pane = select(answer.pane, facet_of(hit), answer.pane == NONE || labels[hit.slot].shading_group > 0u);
+            answer = Answer(answer.share * materials[material].tint * specular_at(material, hit.cosine).x, pane);
             ray = beyond(ray, hit);
         } else if needs_mirror && has_lobe(material, SPECULAR_REFLECTION) && lies_in_mirror(hit, point) {
             answer.share *= specular_at(material, hit.cosine).y;

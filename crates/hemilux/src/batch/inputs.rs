@@ -72,7 +72,7 @@ fn in_folder(folder: &Path) -> Vec<PathBuf> {
     let is_study = |file: &Path| {
         is_json(file)
             && formats::read_text(file).is_ok_and(|text| {
-                text.contains("\"model\"") && text.contains("\"files\"") && !text.contains("\"rooms\": [")
+                text.contains("\"model\"") && text.contains("\"files\"") && !text.contains("\"warnings\": [")
             })
     };
     let studies = files.iter().filter(|file| is_study(file)).flat_map(Study::read);

@@ -35,10 +35,13 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Show what was read and assumed: size, rooms, materials, repairs
+    /// Show what was read and assumed: size, rooms, windows, materials, repairs
     Check {
         #[command(flatten)]
         common: Common,
+        /// Also write rooms.json: the study with every room as an outline, to be edited
+        #[arg(long)]
+        write_rooms: bool,
     },
     /// Solve one sky and the electric light
     Solve {
@@ -106,9 +109,15 @@ pub struct Common {
     /// Turn north anticlockwise from +Y (up z) or -Z (up y)
     #[arg(long, value_name = "DEGREES", allow_hyphen_values = true, help_heading = "Model")]
     north: Option<f64>,
+    /// Leave out the parts with this name; repeatable
+    #[arg(long, value_name = "PATTERN", help_heading = "Model")]
+    without: Vec<String>,
+    /// The parts with this name shade and reflect, but hold no rooms; repeatable
+    #[arg(long, value_name = "PATTERN", help_heading = "Model")]
+    context: Vec<String>,
     #[arg(help = format!(
-        "Such as 'wall*=0.5'. VALUE is R,G,B, or one of the forms {}. PATTERN matches the name of a material, group, object or \
-         file; repeatable, and the last match wins",
+        "Such as 'wall*=0.5'. VALUE is R,G,B, or one of the forms {}. PATTERN matches the name of a material or group, or else of an \
+         object or file; repeatable, and the last match wins",
         MaterialSpec::examples()
     ))]
     #[arg(long, value_name = "PATTERN=VALUE", value_parser = material, help_heading = "Model")]
@@ -297,6 +306,8 @@ impl Common {
         edit.set("model.up", self.up)?;
         edit.set("model.units", self.units)?;
         edit.set("model.north", self.north)?;
+        edit.set("model.without", Some(&self.without).filter(|patterns| !patterns.is_empty()))?;
+        edit.set("model.context", Some(&self.context).filter(|patterns| !patterns.is_empty()))?;
         edit.set("grid.height", self.height)?;
         edit.set("grid.margin", self.margin)?;
         edit.set("grid.spacing", self.spacing)?;

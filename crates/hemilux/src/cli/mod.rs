@@ -99,11 +99,15 @@ fn run(cli: &Cli) -> Result<(String, u8)> {
             let more = |edit: &mut Edit, study: &Study| sky.add_to(edit).and_then(|()| view.add_to(edit, &study.views));
             results(one(common, more, Building::render)?)
         }
-        Command::Check { common } => {
+        Command::Check { common, write_rooms } => {
             let mut report = String::new();
             let work = |building: &Building| {
                 report = if cli.json { json(&building.check()) } else { text::check(&building.check()) };
-                building.check_files()
+                let mut files = building.check_files()?;
+                if *write_rooms {
+                    files.add_study("rooms.json", &building.study_with_rooms());
+                }
+                Ok(files)
             };
             let run = one(common, |_, _| Ok(()), work)?;
             report + &footer(&run)

@@ -2,7 +2,7 @@
 
 use display::short;
 
-use crate::summary::{Check, MaterialFacts, ModelFacts, RoomFacts, RoomFigures, Summary};
+use crate::summary::{Check, MaterialFacts, ModelFacts, ProjectFigures, RoomFacts, RoomFigures, Summary, WindowFacts};
 
 /// Columns side by side. The first `text_columns` are set flush left, and the rest flush right.
 fn table(rows: &[Vec<String>], text_columns: usize) -> String {
@@ -63,7 +63,7 @@ pub fn summary(summary: &Summary) -> String {
     let columns: Vec<_> =
         columns.iter().filter(|(_, value)| summary.rooms.iter().any(|room| value(room).is_some())).collect();
     let row = |room: &RoomFigures| {
-        [room.name.clone(), room.sensors.to_string()]
+        [room.name.clone() + if room.scored == Some(false) { " (not scored)" } else { "" }, room.sensors.to_string()]
             .into_iter()
             .chain(columns.iter().map(|(_, value)| value(room).map_or(String::new(), short)))
             .collect()
@@ -73,10 +73,16 @@ pub fn summary(summary: &Summary) -> String {
     if !summary.rooms.is_empty() {
         text += &table(&std::iter::once(header).chain(summary.rooms.iter().map(row)).collect::<Vec<_>>(), 1);
     }
-    for room in summary.rooms.iter().filter(|room| !room.verdicts.is_empty()) {
-        text += &format!("\n{}\n", room.name.replace(char::is_control, " "));
-        for verdict in &room.verdicts {
-            text += &format!("  {} {}: {}\n", verdict.standard, verdict.criterion, verdict.outcome);
+    if let Some(ProjectFigures { area_m2, sda_pct: Some(sda), ase_pct: Some(ase), .. }) = summary.project {
+        text += &format!("\nall scored rooms: {} m2, sDA {} %, ASE {} %\n", short(area_m2), short(sda), short(ase));
+    }
+    let of_rooms = summary.rooms.iter().map(|room| (&room.name, &room.verdicts));
+    let judged = of_rooms.chain(summary.windows.iter().map(|window| (&window.name, &window.verdicts)));
+    for (name, verdicts) in judged.filter(|own| !own.1.is_empty()) {
+        text += &format!("\n{}\n", name.replace(char::is_control, " "));
+        for verdict in verdicts {
+            let criterion = verdict.criterion.replace(char::is_control, " ");
+            text += &format!("  {} {criterion}: {}\n", verdict.standard, verdict.outcome);
             for figure in &verdict.figures {
                 let value = (100.0 * figure.value).round() / 100.0;
                 let limit = if figure.is_upper_limit { "most" } else { "least" };
@@ -108,7 +114,7 @@ pub fn check(check: &Check) -> String {
     let room = |room: &RoomFacts| {
         let height = room.height_m.map_or("open".to_owned(), short);
         vec![
-            room.name.clone(),
+            room.name.clone() + if room.scored { "" } else { " (not scored)" },
             room.storey.to_string(),
             short(room.area_m2),
             height,
@@ -123,8 +129,22 @@ pub fn check(check: &Check) -> String {
         check.rooms.iter().map(room).collect(),
         1,
     );
+    let window = |own: &WindowFacts| {
+        let kind = [(!own.glazed, "unglazed"), (!own.scored, "not scored")]
+            .into_iter()
+            .filter(|note| note.0)
+            .map(|note| note.1);
+        let texts =
+            [own.name.clone(), own.room.clone().unwrap_or("(none)".to_owned()), kind.collect::<Vec<_>>().join(", ")];
+        texts
+            .into_iter()
+            .chain([short(own.area_m2), format!("{:.0}", own.azimuth_deg), format!("{:.0}", own.tilt_deg)])
+            .collect()
+    };
+    let windows =
+        section(&["windows", "room", "", "area m2", "azimuth", "tilt"], check.windows.iter().map(window).collect(), 3);
     let materials =
         section(&["materials", "value", "origin", "area m2"], check.materials.iter().map(material).collect(), 3);
     let repairs: String = check.model.repairs.iter().map(|repair| format!("repair: {repair}\n")).collect();
-    format!("{}{rooms}{materials}\n{repairs}{}", model(&check.model), warnings(&check.warnings))
+    format!("{}{rooms}{windows}{materials}\n{repairs}{}", model(&check.model), warnings(&check.warnings))
 }

@@ -1,5 +1,7 @@
 //! Works out a model's up axis and units from what its files state and from its shape, or says that it cannot.
 
+use std::ops::RangeInclusive;
+
 use formats::Import;
 use scene::{Frame, Material, Point, UpAxis, Vector};
 use spaces::Proportions;
@@ -11,8 +13,11 @@ use crate::study::{Study, Units, Up};
 
 /// How much the evidence for one axis must outweigh that for the other.
 const CLEAR_EVIDENCE: f64 = 2.0;
-/// The heights of room that mean each of [`Units::NAMED`] and no other. Feet have none: a room of 9 may be a hall.
-const TELLING_HEIGHTS_M: [[f64; 2]; 5] = [[1.9, 6.5], [1.9, 4.6], [1.9, 7.0], [f64::NAN; 2], [2.0, 4.6]];
+/// From a cellar to a hall.
+const POSSIBLE_HEIGHT_M: RangeInclusive<f64> = 1.9..=25.0;
+/// A model with no room in it: from a luminaire's test box to a city.
+const POSSIBLE_SIZE_M: RangeInclusive<f64> = 1.0..=3000.0;
+const LEAST_SIZE_M: f64 = 0.25;
 
 /// A frame, and why its up axis and its units are what they are.
 #[derive(Clone, Debug)]
@@ -42,6 +47,51 @@ impl Framing {
 }
 
 pub fn find(study: &Study, import: &Import, sensors: &[Given]) -> Result<Framing> {
+    let framing = infer(study, import, sensors)?;
+    let vertices = &import.scene.polygons.vertices;
+    let units = framing.units();
+    let is_near = |vertex: &Point| (vertex - vertices[0]).amax() * units.0 < LEAST_SIZE_M;
+    if units.0 < 1.0 && vertices.iter().all(is_near) {
+        return Err(Error::study(
+            format!("in units of {units}, {} is less than {} mm across", study.title(), 1e3 * LEAST_SIZE_M),
+            "give the units that its coordinates are in, such as --units m",
+        ));
+    }
+    Ok(framing)
+}
+
+/// The unit that a model's shape leaves no doubt of. Feet never are one: a room of 9 may be a hall in metres.
+fn certain_units(shape: &Proportions, axis: usize) -> Option<Units> {
+    let height = shape.room?[axis];
+    let is_metric = || shape.is_drawn_in_steps_of(axis, 5.0);
+    let metres = match height {
+        1.9..6.2 => 1.0,
+        // A block of 150 m and a hall of 250 inches are numbers of this size too.
+        79.0..182.0 if shape.is_lit && !is_metric() && shape.is_drawn_in_steps_of(axis, 0.25) => 0.0254,
+        230.0..460.0 if shape.is_lit && is_metric() => 0.01,
+        2100.0..7000.0 if shape.is_lit || shape.size[axis] < 2.0 * height => 0.001,
+        _ => return None,
+    };
+    Some(Units(metres))
+}
+
+/// Every unit that could be meant, with the one that comes nearest to a usual storey first.
+fn possible_units(shape: &Proportions, axis: usize) -> Vec<Units> {
+    let room = shape.room.map(|room| room[axis]).filter(|height| height.is_finite());
+    let height = room.unwrap_or(shape.size[axis]);
+    let is_possible = |units: &Units| {
+        POSSIBLE_HEIGHT_M.contains(&(height * units.0))
+            || (!(room.is_some() && shape.is_lit)
+                && height * units.0 < 500.0
+                && POSSIBLE_SIZE_M.contains(&(shape.size.max() * units.0)))
+    };
+    let mut all = Units::NAMED.map(|unit| Units(unit.1));
+    let oddness = |units: &Units| (height * units.0 / 3.0).ln().abs();
+    all.sort_by(|a, b| oddness(a).total_cmp(&oddness(b)));
+    all[..1].iter().copied().chain(all[1..].iter().copied().filter(is_possible)).collect()
+}
+
+fn infer(study: &Study, import: &Import, sensors: &[Given]) -> Result<Framing> {
     let origin = spaces::middle(&import.scene.polygons);
     if let Some((up, units)) = study.model.up.zip(study.model.units) {
         return Ok(Framing::given(up, units, origin));
@@ -57,12 +107,8 @@ pub fn find(study: &Study, import: &Import, sensors: &[Given]) -> Result<Framing
     };
     let axis = if up == Up::Y { 1 } else { 2 };
     let from_shape = || {
-        let height = shape.room.map(|room| room[axis])?;
-        let telling = Units::NAMED
-            .iter()
-            .zip(TELLING_HEIGHTS_M)
-            .find(|(unit, [low, high])| (*low..=*high).contains(&(height * unit.1)));
-        telling.map(|(unit, _)| (Units(unit.1), format!("from rooms {:.2} m high", height * unit.1)))
+        let units = certain_units(&shape, axis)?;
+        Some((units, format!("from rooms {:.2} m high", shape.room?[axis] * units.0)))
     };
     let from_header = |metres: f64| {
         let is_possible = shape
@@ -76,24 +122,22 @@ pub fn find(study: &Study, import: &Import, sensors: &[Given]) -> Result<Framing
         return Ok(Framing::new((up, up_reason), units, origin));
     }
 
-    // The likeliest reading goes in the hint: the unit that brings the height nearest to that of a storey.
-    let height = shape.room.map_or(shape.size[axis], |room| room[axis]);
-    let oddness = |unit: &&(&str, f64)| (height * unit.1 / 3.0).ln().abs();
-    let likeliest =
-        Units::NAMED.iter().min_by(|a, b| oddness(a).total_cmp(&oddness(b))).map_or(Units(1.0), |unit| Units(unit.1));
-    let likely_units = units.as_ref().map_or(likeliest, |units| units.0);
-    let size = shape.size;
-    let (what, flags) = match (is_up_clear, &units) {
-        (true, _) => ("units", format!("--units {likely_units}")),
-        (false, Some(_)) if study.model.units.is_some() => ("up axis", format!("--up {}", ["y", "z"][axis - 1])),
-        (false, _) => ("up axis and units", format!("--up {} --units {likely_units}", ["y", "z"][axis - 1])),
+    let (what, up_flag) = match (is_up_clear, &units) {
+        (true, _) => ("units", String::new()),
+        (false, Some(_)) => ("up axis", format!("--up {} ", ["y", "z"][axis - 1])),
+        (false, None) => ("up axis and units", format!("--up {} ", ["y", "z"][axis - 1])),
     };
-    let [x, y, z] = <[f64; 3]>::from(size).map(display::short);
+    let [x, y, z] = <[f64; 3]>::from(shape.size).map(display::short);
     let cause = format!(
         "the {what} of {} cannot be told from its header or its shape; it measures {x} x {y} x {z}",
         study.title()
     );
-    let hint = format!("if it is {:.1} m tall, add {flags}", size[axis] * likely_units.0);
+    let reading = |own: &Units| {
+        let units_flag = if study.model.units.is_some() { String::new() } else { format!("--units {own}") };
+        format!("if it is {:.1} m tall, add {}", shape.size[axis] * own.0, (up_flag.clone() + &units_flag).trim_end())
+    };
+    let readings = units.map_or_else(|| possible_units(&shape, axis), |units| vec![units.0]);
+    let hint = readings.iter().map(reading).collect::<Vec<_>>().join("; ");
     // A model without glass would only stop again.
     let glazing = patterns::glazing_hint(&scene).filter(|_| !scene.materials.iter().any(Material::transmits));
     Err(Error::study(cause, [Some(hint), glazing].into_iter().flatten().collect::<Vec<_>>().join(", and ")))

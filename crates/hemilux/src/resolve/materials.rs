@@ -2,14 +2,25 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use scene::bsdf::KINDS;
-use scene::{Bsdf, Material, Rgb, Scene};
+use scene::{Bsdf, Material, Rgb, Role, Scene, Standing};
 
 use super::patterns;
 use crate::error::{Error, Result};
 use crate::study::{Colour, MaterialSpec, Study};
 
-/// The scene with its surfaces' materials as the study sets them.
+/// The scene with its surfaces' materials and roles as the study sets them.
 pub fn assign(study: &Study, stated: &Scene) -> Result<Scene> {
+    let mut scene = with_materials(study, stated)?;
+    for (patterns, role) in [(&study.model.context, Role::Context), (&study.model.without, Role::Omitted)] {
+        for pattern in patterns {
+            let matches = patterns::surfaces(pattern, stated)?;
+            scene.surfaces.iter_mut().zip(matches).filter(|own| own.1).for_each(|(surface, _)| surface.role = role);
+        }
+    }
+    Ok(scene)
+}
+
+fn with_materials(study: &Study, stated: &Scene) -> Result<Scene> {
     if study.materials.is_empty() {
         return Ok(stated.clone());
     }
@@ -66,6 +77,9 @@ fn apply(spec: &MaterialSpec, material: &mut Material) -> Result<Vec<&'static st
             material.bsdf = bsdf;
             kinds.push(kind.name);
         }
+    }
+    if !spec.kinds().is_empty() {
+        material.standing = Standing::Stated;
     }
     material.emission = spec.emission().map_or(material.emission, Colour::rgb);
     if material.bsdf.diffuse.is_none() {

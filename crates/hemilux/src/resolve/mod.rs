@@ -6,5 +6,6 @@ pub mod materials;
 pub mod patterns;
 pub mod sensors;
 pub mod sky;
+pub mod spaces;
 pub mod views;
 pub mod year;

@@ -30,20 +30,26 @@ fn matching(pattern: &str, what: &str, things: &[Vec<&str>]) -> Result<Vec<bool>
     Err(Error::study(format!("'{pattern}' matches no {what}"), hint))
 }
 
-/// The names of each surface: its material, object, group and file, and each of several groups.
+/// A surface's first names are those of its object and its file.
+const WIDER_NAMES: usize = 3;
+
+/// The names of each surface: its object, file, material and group, and each of several groups.
 pub fn names_of_surfaces(scene: &Scene) -> Vec<Vec<&str>> {
     let mut all = Vec::new();
     for Surface { material_name, object, group, file, .. } in &scene.surfaces {
         let stem = file.rsplit_once('.').map_or(&file[..], |parts| parts.0);
         let groups = group.split(' ').filter(|_| group.contains(' '));
-        all.push([material_name, object, group, stem, file].into_iter().chain(groups).collect());
+        all.push([object, stem, file, material_name, group].into_iter().chain(groups).collect());
     }
     all
 }
 
-/// For each surface, whether a pattern matches it.
+/// For each surface, whether a pattern matches it: by its material or group or, if none matches, by any name.
 pub fn surfaces(pattern: &str, scene: &Scene) -> Result<Vec<bool>> {
-    matching(pattern, "material, group, object or file", &names_of_surfaces(scene))
+    let names = names_of_surfaces(scene);
+    // Otherwise `glass*` would turn all of glass-option.obj into glass.
+    let own: Vec<Vec<&str>> = names.iter().map(|names| names[WIDER_NAMES..].to_vec()).collect();
+    matching(pattern, "", &own).or_else(|_| matching(pattern, "material, group, object or file", &names))
 }
 
 /// The numbers of the rooms that a pattern matches.
@@ -52,8 +58,17 @@ pub fn rooms(pattern: &str, rooms: &[Room]) -> Result<Vec<usize>> {
     Ok((0..rooms.len()).filter(|&room| wanted[room]).collect())
 }
 
+/// The numbers of the windows that a pattern matches.
+pub fn windows(pattern: &str, names: &[String]) -> Result<Vec<usize>> {
+    let wanted = matching(pattern, "window", &names.iter().map(|name| vec![name.as_str()]).collect::<Vec<_>>())?;
+    Ok((0..names.len()).filter(|&window| wanted[window]).collect())
+}
+
 /// How to make glass of the surface whose name suggests a window, if there is one.
 pub fn glazing_hint(scene: &Scene) -> Option<String> {
-    let window = names_of_surfaces(scene).into_iter().flatten().find(|name| scene::says_window(name))?;
+    let window = names_of_surfaces(scene)
+        .into_iter()
+        .flat_map(|names| [&names[WIDER_NAMES..], &names[..WIDER_NAMES]].concat())
+        .find(|name| scene::says_window(name))?;
     Some(format!("name the glazing, for example --material '{window}=glass:0.65'"))
 }

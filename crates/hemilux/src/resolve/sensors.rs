@@ -4,7 +4,7 @@ use formats::{MOST_SENSORS, SensorRow};
 use mesh::Model;
 use rayon::prelude::*;
 use scene::{Frame, Point, Scene, Sensor, SensorGrid, Vector};
-use spaces::{GridRules, Placer, Room, Sensors, surface_grid};
+use spaces::{Grid, GridRules, Naming, Placer, Room, Sensors, surface_grid};
 use visibility::Bounds;
 
 use super::patterns;
@@ -16,19 +16,19 @@ const SURFACE_OFFSET_M: f64 = 0.01;
 
 /// One entry of a study's sensors, with its file read.
 pub enum Given {
-    Rows { name: String, rows: Vec<SensorRow> },
+    Rows { name: String, naming: Naming, rows: Vec<SensorRow> },
     Rooms(String),
     Surfaces { name: String, pattern: String, offset_m: f64 },
 }
 
 impl Given {
-    pub fn of(name: &str, sensors: &[Sensor]) -> Self {
+    pub fn of(name: &str, naming: Naming, sensors: &[Sensor]) -> Self {
         let rows = sensors.iter().map(|sensor| SensorRow {
             position: sensor.position,
             normal: Some(sensor.normal),
             grid: None,
         });
-        Self::Rows { name: name.to_owned(), rows: rows.collect() }
+        Self::Rows { name: name.to_owned(), naming, rows: rows.collect() }
     }
 
     pub fn rows(&self) -> &[SensorRow] {
@@ -39,12 +39,14 @@ impl Given {
 pub fn read(study: &Study) -> Result<Vec<Given>> {
     let given = |(number, spec): (usize, &SensorSpec)| {
         let named = |default: &str| spec.name.clone().unwrap_or_else(|| default.to_owned());
+        let naming = if spec.name.is_some() { Naming::Given } else { Naming::Incidental };
         match (&spec.file, &spec.points, &spec.rooms, &spec.surfaces, spec.offset) {
             (Some(file), None, None, None, None) => Ok(Given::Rows {
                 name: named(&file.file_stem().unwrap_or_default().to_string_lossy()),
+                naming,
                 rows: formats::read_sensors(file)?,
             }),
-            (None, Some(points), None, None, None) => Ok(Given::of(&named("points"), &from_rows(points)?)),
+            (None, Some(points), None, None, None) => Ok(Given::of(&named("points"), naming, &from_rows(points)?)),
             (None, None, Some(pattern), None, None) if spec.name.is_none() => Ok(Given::Rooms(pattern.clone())),
             (None, None, None, Some(pattern), offset) => Ok(Given::Surfaces {
                 name: named(pattern),
@@ -106,14 +108,14 @@ impl Site<'_> {
     /// The study's sensors, or else the scene's, or else a grid in each room.
     pub fn place(&self, given: &[Given], rules: &GridRules) -> Result<Sensors> {
         let own = if given.is_empty() { self.own_sensors() } else { Vec::new() };
-        let mut placer = Placer::new(self.frame, self.rooms);
+        let mut placer = Placer::new(self.frame, self.model, self.rooms);
         for given in given.iter().chain(&own) {
             match given {
-                Given::Rows { name, rows } => self.add_rows(&mut placer, name, rows)?,
+                Given::Rows { name, naming, rows } => self.add_rows(&mut placer, name, *naming, rows)?,
                 Given::Rooms(pattern) => self.add_rooms(&mut placer, pattern, rules)?,
                 Given::Surfaces { name, pattern, offset_m } => {
                     let (grid, area_m2) = self.on_surfaces(&placer, pattern, rules.spacing_m, *offset_m)?;
-                    placer.add_grid(name, None, area_m2, grid);
+                    placer.add_surface_grid(name, area_m2, &grid);
                 }
             }
         }
@@ -124,6 +126,7 @@ impl Site<'_> {
         let in_model = |grid: &SensorGrid| {
             Given::of(
                 &grid.name,
+                Naming::Listed,
                 &grid.sensors.iter().map(|&sensor| self.frame.sensor_to_model(sensor)).collect::<Vec<_>>(),
             )
         };
@@ -131,7 +134,7 @@ impl Site<'_> {
         self.scene.grids.iter().map(in_model).chain(everywhere).collect()
     }
 
-    fn add_rows(&self, placer: &mut Placer, name: &str, rows: &[SensorRow]) -> Result<()> {
+    fn add_rows(&self, placer: &mut Placer, name: &str, naming: Naming, rows: &[SensorRow]) -> Result<()> {
         check_count(placer, rows.len() as f64)?;
         let bounds = self.model.bounds();
         let reach = bounds.padded(bounds.size().max().max(10.0));
@@ -143,7 +146,8 @@ impl Site<'_> {
         }
         let up = self.frame.direction_to_model(Vector::z());
         let named = rows.iter().map(|row| {
-            (Sensor { position: row.position, normal: row.normal.unwrap_or(up) }, row.grid.as_deref().unwrap_or(name))
+            let (name, naming) = row.grid.as_deref().map_or((name, naming), |own| (own, Naming::Listed));
+            (Sensor { position: row.position, normal: row.normal.unwrap_or(up) }, name, naming)
         });
         placer.add_given(&named.collect::<Vec<_>>());
         Ok(())
@@ -155,9 +159,9 @@ impl Site<'_> {
             placer,
             wanted.iter().map(|&room| self.rooms[room].area_m2).sum::<f64>() / rules.spacing_m.powi(2),
         )?;
-        let grids: Vec<Vec<Sensor>> = wanted.par_iter().map(|&room| self.rooms[room].grid(self.model, rules)).collect();
+        let grids: Vec<Grid> = wanted.par_iter().map(|&room| self.rooms[room].grid(self.model, rules)).collect();
         for (room, grid) in wanted.into_iter().zip(grids) {
-            placer.add_grid(&self.rooms[room].name, Some(room), self.rooms[room].area_m2, grid);
+            placer.add_room_grid(room, grid);
         }
         Ok(())
     }

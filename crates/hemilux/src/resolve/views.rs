@@ -42,8 +42,9 @@ impl View {
         let wanted =
             spec.room.as_ref().map_or(Ok((0..rooms.len()).collect()), |pattern| patterns::rooms(pattern, rooms))?;
         // A room with windows comes before a larger one without, and a lower one before its like.
-        let worth =
-            |&room: &usize| (windows.iter().any(|window| window.room == room), rooms[room].area_m2.round() as i64);
+        let worth = |&room: &usize| {
+            (windows.iter().any(|window| window.room == Some(room)), rooms[room].area_m2.round() as i64)
+        };
         let room = wanted.into_iter().rev().max_by_key(worth).map(|room| &rooms[room]);
         let is_placed = spec.eye.is_some() || spec.target.is_some();
         let kind =

@@ -1,13 +1,13 @@
 //! What was read and assumed, for `check`, the summary and the report.
 
 use scene::Material;
-use spaces::Room;
+use spaces::{Room, Window};
 
-use super::warnings;
 use super::warnings::Warning;
+use super::{doubts, warnings};
 use crate::stages::Stages;
 use crate::study::Up;
-use crate::summary::{Check, MaterialFacts, ModelFacts, RoomFacts};
+use crate::summary::{Check, MaterialFacts, ModelFacts, RoomFacts, WindowFacts};
 
 pub fn model(stages: &Stages) -> ModelFacts {
     let repairs = &stages.model.repairs;
@@ -16,7 +16,7 @@ pub fn model(stages: &Stages) -> ModelFacts {
         (repairs.faces_without_area, "faces without an area dropped"),
         (stages.source.provenance.skipped, "points, lines and curves skipped"),
         (repairs.gaps_closed, "vertices moved to close hairline gaps"),
-        (repairs.glass_slabs, "slabs of glass reduced to single panes"),
+        (repairs.glass_slabs, "slabs and units of glass reduced to single panes"),
     ];
     let areas = [
         (repairs.coincident_m2, "of coincident faces counted once"),
@@ -46,9 +46,11 @@ pub fn model(stages: &Stages) -> ModelFacts {
 pub fn check(stages: &Stages) -> Check {
     let room = |(number, room): (usize, &Room)| {
         let zones = stages.sensors.zones.iter().filter(|zone| zone.room == Some(number));
-        let windows = stages.windows().iter().filter(|window| window.room == number);
+        let windows = stages.windows().iter().filter(|window| window.room == Some(number));
         RoomFacts {
             name: room.name.clone(),
+            usage: room.usage.clone(),
+            scored: room.is_scored,
             storey: room.storey + 1,
             area_m2: room.area_m2,
             height_m: room.height_m,
@@ -56,12 +58,39 @@ pub fn check(stages: &Stages) -> Check {
             sensors: zones.map(|zone| zone.sensors.len()).sum(),
         }
     };
+    let mut warnings = warnings::of_model(stages);
+    warnings.extend(doubts::of_model(stages).into_iter().map(Warning::Doubt));
+    let scored = (0..stages.rooms().len()).filter(|&room| stages.rooms()[room].is_scored);
+    warnings.extend(scored.filter_map(|room| doubts::of_room(stages, room)).map(Warning::NoVerdict));
     Check {
         model: model(stages),
         rooms: stages.rooms().iter().enumerate().map(room).collect(),
+        windows: windows(stages),
         materials: materials(stages),
-        warnings: warnings::of_model(stages).iter().map(Warning::to_string).collect(),
+        warnings: warnings.iter().map(Warning::to_string).collect(),
     }
+}
+
+pub fn windows(stages: &Stages) -> Vec<WindowFacts> {
+    let rounded = |value: f64, steps: f64| (value * steps).round() / steps + 0.0;
+    let steps_per_unit = 10_f64.powf((3.0 + stages.frame().metres_per_unit.log10()).ceil());
+    let facts = |window: &Window| {
+        let tilt_deg = rounded(window.outward.z.clamp(-1.0, 1.0).acos().to_degrees(), 10.0);
+        let bearing_deg = window.outward.x.atan2(window.outward.y).to_degrees() + stages.study.model.north;
+        WindowFacts {
+            name: window.name.clone(),
+            room: window.room.map(|room| stages.rooms()[room].name.clone()),
+            area_m2: rounded(window.area_m2, 1e3),
+            azimuth_deg: if tilt_deg == 0.0 { 0.0 } else { rounded(bearing_deg.rem_euclid(360.0), 10.0) % 360.0 },
+            tilt_deg,
+            centre: stages.frame().to_model(window.centre).map(|part| rounded(part, steps_per_unit)).into(),
+            glazed: window.is_glazed,
+            scored: window.is_scored,
+            vsc_pct: None,
+            verdicts: Vec::new(),
+        }
+    };
+    stages.windows().iter().map(facts).collect()
 }
 
 /// Largest area first.

@@ -1,5 +1,6 @@
 //! What a run shows: facts, warnings, verdicts, tables, plans and pictures.
 
+pub mod doubts;
 pub mod facts;
 pub mod pictures;
 pub mod plans;

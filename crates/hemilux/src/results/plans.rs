@@ -1,6 +1,6 @@
 //! Plans of each storey.
 
-use display::{Mark, Plan, PlanGrid, Scale, Svg};
+use display::{Mark, Plan, PlanGrid, PlanWindow, Scale, Svg};
 use formfactor::Viewpoint;
 use nalgebra::Rotation2;
 use rayon::prelude::*;
@@ -60,19 +60,42 @@ fn draw_plans(stages: &Stages, title: &str, values: &[f64], mark: Mark) -> Vec<(
                 zone.pick(&viewpoints).zip(zone.pick(values)).filter(|(viewpoint, _)| viewpoint.normal.z > 0.7);
             let figure = match mark {
                 Mark::Cells(scale) => {
-                    format!("{} {}", display::short(metrics::Spread::of(zone.pick(values)).mean), scale.unit)
+                    format!(
+                        "{} {}",
+                        display::short(metrics::Spread::weighted(stages.sensors.weighted(zone, values)).mean),
+                        scale.unit
+                    )
                 }
                 Mark::Dots => zone.area_m2.map_or(String::new(), |area| format!("{area:.1} m²")),
             };
             let turn = zone.room.map_or(Rotation2::identity(), |room| stages.rooms()[room].raster.turn);
+            let drawn_at = |point: Point| match zone.lattice.zip(zone.room).filter(|_| matches!(mark, Mark::Cells(_))) {
+                Some((lattice, room)) => {
+                    let raster = &stages.rooms()[room].raster;
+                    raster.raise(&lattice.centre_at(raster.flatten(&point)), point.z)
+                }
+                None => point,
+            };
             PlanGrid {
                 label: vec![zone.name.clone(), figure],
                 turn,
-                points: upward.map(|(viewpoint, value)| (Point::from(viewpoint.position.cast()), value)).collect(),
+                points: upward.map(|(viewpoint, value)| (drawn_at(viewpoint.position.cast().into()), value)).collect(),
             }
         };
         let outline =
             stages.rooms().iter().filter(|room| room.storey == storey).flat_map(|room| room.corners()).collect();
+        let is_here = |room: usize| stages.rooms()[room].storey == storey;
+        let windows = stages.windows().iter().filter(|window| window.room.is_some_and(is_here));
+        let windows = windows
+            .map(|own| PlanWindow {
+                name: own.name.clone(),
+                outline: own.outline.0.to_vec(),
+                outer: own.outer,
+                outward: own.outward,
+            })
+            .collect();
+        let shown = (0..stages.rooms().len()).filter(|&room| is_here(room) && matches!(mark, Mark::Dots));
+        let floors = shown.flat_map(|room| stages.rooms()[room].spaces()).collect();
         let (title, ending) = if has_several {
             (format!("{title}, storey {}", storey + 1), format!("-{}", storey + 1))
         } else {
@@ -80,7 +103,7 @@ fn draw_plans(stages: &Stages, title: &str, values: &[f64], mark: Mark) -> Vec<(
         };
         (
             ending,
-            Plan { title, floor_z, outline, grids: zones.iter().map(grid).collect(), north_deg }
+            Plan { title, floor_z, outline, floors, windows, grids: zones.iter().map(grid).collect(), north_deg }
                 .draw(&stages.model, mark),
         )
     };
@@ -112,7 +135,7 @@ pub fn check_files(stages: &Stages) -> Files {
     let mut files = Files::new(stages.inputs());
     let mut buried = vec![0.0; stages.sensors.points.len()];
     stages.sensors.buried(&stages.model, stages.rooms()).into_iter().for_each(|sensor| buried[sensor] = 1.0);
-    let plans = || draw_plans(stages, "Glass in blue; sensors in green, or red if buried", &buried, Mark::Dots);
+    let plans = || draw_plans(stages, "Rooms, windows and sensors (red if buried)", &buried, Mark::Dots);
     let outside = || {
         display::overview(&stages.model, stages.rooms(), scene::Vector::new(0.7, 1.0, -0.75), Default::default(), 0.7)
     };

@@ -16,8 +16,10 @@ pub fn sensor_table(sensors: &Sensors, columns: &[(&str, Option<Vec<f64>>)]) -> 
     let header = ["grid", "x", "y", "z", "nx", "ny", "nz"]
         .into_iter()
         .chain(columns.iter().map(|column| column.0))
+        .chain(["area_m2"])
         .map(str::to_owned)
         .collect();
+    let areas_m2 = sensors.areas_m2();
     let row = |sensor: usize| {
         let scene::Sensor { position, normal } = sensors.points[sensor];
         let place = position
@@ -27,7 +29,12 @@ pub fn sensor_table(sensors: &Sensors, columns: &[(&str, Option<Vec<f64>>)]) -> 
             .map(|part| part.to_string());
         let values =
             columns.iter().map(|(_, values)| values.as_ref().map_or(String::new(), |values| figure(values[sensor])));
-        std::iter::once(cell(&sensors.grid_names[sensors.grids[sensor] as usize])).chain(place).chain(values).collect()
+        let area = areas_m2[sensor].map_or(String::new(), figure);
+        std::iter::once(cell(&sensors.grid_names[sensors.grids[sensor] as usize]))
+            .chain(place)
+            .chain(values)
+            .chain([area])
+            .collect()
     };
     let chunks =
         (0..sensors.points.len()).into_par_iter().chunks(512).map(|chunk| csv_text(chunk.into_iter().map(row)));

@@ -19,7 +19,7 @@ pub struct SensorYear {
 
 #[derive(Clone)]
 pub struct ZoneYear {
-    /// The sum over its sensors, for each hour of the year.
+    /// The weighted sum over its sensors, for each hour of the year.
     pub lux: Vec<f32>,
     /// For each standard, and each illuminance that it counts.
     pub reaching: Vec<Vec<Reaching>>,
@@ -39,6 +39,8 @@ pub struct HourTally<'a> {
     pub is_daylight: Vec<bool>,
     pub settings: &'a YearSettings,
     pub standards: &'a [&'a Rules],
+    /// Of all sensors.
+    pub weights: &'a [f32],
     pub hourly: Option<&'a HourlyFile>,
     pub keeps_coefficients: bool,
 }
@@ -55,9 +57,9 @@ impl HourTally<'_> {
         self.zone(std::iter::empty())
     }
 
-    fn zone<'a>(&self, sensors: impl Iterator<Item = &'a [f32]> + Clone) -> ZoneYear {
+    fn zone<'a>(&self, sensors: impl Iterator<Item = (&'a [f32], f32)> + Clone) -> ZoneYear {
         let mut lit = vec![0.0; self.lit_hours.len()];
-        sensors.clone().for_each(|own| lit.iter_mut().zip(own).for_each(|(sum, lux)| *sum += lux));
+        sensors.clone().for_each(|(own, weight)| lit.iter_mut().zip(own).for_each(|(sum, lux)| *sum += weight * lux));
         let mut lux = vec![0.0; self.settings.schedule.0.len()];
         self.lit_hours.iter().zip(lit).for_each(|(&hour, sum)| lux[hour] = sum);
         let count = |&level_lux: &f32| Reaching::count(level_lux, sensors.clone(), &self.is_daylight);
@@ -96,7 +98,9 @@ impl HourTally<'_> {
         let sensors = hours.sensors.iter().enumerate().map(of_sensor).collect::<Result<_>>()?;
         Ok(Tallied {
             zone: hours.zone,
-            sums: self.zone((0..hours.sensors.len()).map(|place| hours.lux(place))),
+            sums: self.zone(
+                hours.sensors.iter().enumerate().map(|(place, &sensor)| (hours.lux(place), self.weights[sensor])),
+            ),
             sensors,
         })
     }

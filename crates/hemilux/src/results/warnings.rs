@@ -2,7 +2,11 @@
 
 use formfactor::MOST_MIRRORS;
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+use scene::{Point, Standing, Vector};
+use spaces::Locator;
 
+use super::doubts::Doubt;
 use crate::error::Error;
 use crate::output::some_of;
 use crate::resolve::patterns;
@@ -13,6 +17,14 @@ use crate::stages::Stages;
 pub enum Warning {
     #[error("files that the model names are missing or unreadable: {0}")]
     MissingFiles(String),
+    #[error("these materials are in no library, and take 0.2, 0.5 or 0.7 by the way that they face: {0}")]
+    MissingMaterials(String),
+    #[error("{0}")]
+    Doubt(Doubt),
+    #[error("no verdict can be given, as {0}")]
+    NoVerdict(Doubt),
+    #[error("no verdict is given where the sun comes in past every blind: {0}")]
+    Unshaded(String),
     #[error("glass is buried in, or stuck on, a thick wall that has no opening, and lets no light in: {0}")]
     BuriedGlass(String),
     #[error("rooms are open to the sky: {0}")]
@@ -44,22 +56,48 @@ pub fn about<T: ToString>(warning: fn(String) -> Warning, things: impl IntoItera
     Some(some_of(things)).filter(|list| !list.is_empty()).map(warning)
 }
 
-pub fn of_model(stages: &Stages) -> Vec<Warning> {
-    let name_of = |&polygon: &u32| {
-        let surface = stages.scene.surface_of(polygon);
-        let own = [&surface.group, &surface.object].into_iter().find(|name| !name.is_empty());
-        own.unwrap_or(&stages.scene.materials[surface.material as usize].name)
+/// Panes that have a wall between them and their room, each with that room.
+fn buried_glass(stages: &Stages) -> IndexSet<String> {
+    let Stages { scene, model, .. } = stages;
+    let polygon_of = |&facet: &u32| model.facets[facet as usize].polygon;
+    let (inner, outer): (Vec<_>, Vec<_>) = stages.windows().iter().partition(|window| window.room.is_some());
+    let faces = inner.iter().flat_map(|window| &window.facets).map(|&facet| model.facets[facet as usize].face);
+    let lit: FxHashSet<u32> = faces.flat_map(|face| model.facets_by_face.of(face as usize)).map(polygon_of).collect();
+    let locator = Locator::new(stages.rooms());
+    let room_behind = |middle: Point, ways: &[Vector]| {
+        let points = [0.1, 0.4, 0.8].into_iter().flat_map(|m| ways.iter().map(move |way| middle + way * m));
+        let mut rooms = points.filter_map(|point| Some((&stages.rooms()[locator.below(&point)?.0], point)));
+        rooms.find(|(room, point)| room.height_m.is_some_and(|height| point.z < room.floor_z + height)).map(|own| own.0)
     };
+    let in_walls =
+        model.repairs.blind_panes.iter().filter(|pane| !lit.contains(&pane.polygon) && !pane.lets_light_through(model));
+    let in_walls = in_walls.map(|pane| (pane.polygon, room_behind(pane.middle, &[pane.normal, -pane.normal])));
+    let on_walls = outer.iter().filter_map(|window| {
+        let polygon = polygon_of(window.facets.first()?);
+        Some((polygon, Some(room_behind(window.centre, &[-window.outward])?)))
+    });
+    let words = |(polygon, room): (u32, Option<&spaces::Room>)| {
+        let surface = scene.surface_of(polygon);
+        let own = [&surface.group, &surface.object].into_iter().find(|name| !name.is_empty());
+        let name = own.unwrap_or(&scene.materials[surface.material as usize].name);
+        room.map_or(name.clone(), |room| format!("{name} (in {})", room.name))
+    };
+    in_walls.chain(on_walls).map(words).collect()
+}
+
+pub fn of_model(stages: &Stages) -> Vec<Warning> {
+    let not_found = stages.scene.materials.iter().filter(|material| material.standing == Standing::NotFound);
     let roofless = stages.rooms().iter().filter(|room| room.roofless_share > 0.01);
     let buried = stages.sensors.buried(&stages.model, stages.rooms());
     let mirrors = stages.geometry.optics.mirrors_left_out;
     let warnings = [
         about(Warning::MissingFiles, &stages.source.provenance.missing),
-        about(Warning::BuriedGlass, stages.model.repairs.blind_panes.iter().map(name_of).collect::<IndexSet<_>>()),
+        about(Warning::MissingMaterials, not_found.map(|material| &material.name).collect::<IndexSet<_>>()),
+        about(Warning::BuriedGlass, buried_glass(stages)),
         about(Warning::OpenRooms, roofless.map(|room| format!("{} ({:.0} %)", room.name, 100.0 * room.roofless_share))),
         about(Warning::BuriedSensors, buried.iter().map(|sensor| sensor + 1)),
         (mirrors > 0).then_some(Warning::TooManyMirrors(mirrors)),
-        stages.sensors.points.is_empty().then_some(Warning::NoSensors),
+        (stages.sensors.points.is_empty() && !stages.study.is_about_windows()).then_some(Warning::NoSensors),
     ];
     warnings.into_iter().flatten().collect()
 }

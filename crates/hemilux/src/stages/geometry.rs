@@ -1,12 +1,12 @@
 //! The repaired shape and its rooms. Scenes that differ only in albedo share them.
 
 use std::fmt::Debug;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use formfactor::{Emitters, GpuModel, Optics};
 use mesh::Shape;
-use scene::{Material, Scene};
-use spaces::{Buildings, Room, Window};
+use scene::{Material, Point, Scene};
+use spaces::{Buildings, Room};
 use transport::Watcher;
 
 use crate::error::{Error, Result};
@@ -24,9 +24,12 @@ pub struct Geometry {
 /// All that the geometry takes from a scene's materials.
 pub fn without_albedo(scene: &Scene) -> impl Debug {
     let materials = scene.materials.iter().map(|Material { bsdf, emission, .. }| {
-        (bsdf.diffuse.map(|lobes| lobes.transmitted_share), &bsdf.specular, bsdf.is_by_facing, emission)
+        (bsdf.diffuse.map(|lobes| lobes.transmitted_share), &bsdf.specular, bsdf.by_facing.is_some(), emission)
     });
-    (scene.surfaces.iter().map(|surface| surface.material).collect::<Vec<_>>(), materials.collect::<Vec<_>>())
+    (
+        scene.surfaces.iter().map(|surface| (surface.material, surface.role)).collect::<Vec<_>>(),
+        materials.collect::<Vec<_>>(),
+    )
 }
 
 impl Geometry {
@@ -52,6 +55,6 @@ impl Geometry {
 
 pub struct Spaces {
     pub rooms: Vec<Room>,
-    /// Found when they are first needed.
-    pub windows: OnceLock<Vec<Window>>,
+    /// A point in a space that would be a room if it had a floor.
+    pub floorless: Option<Point>,
 }

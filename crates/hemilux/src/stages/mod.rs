@@ -6,6 +6,7 @@
 mod geometry;
 mod pipeline;
 mod response;
+mod shading;
 mod source;
 
 pub use pipeline::{Sampling, Stages};

@@ -1,12 +1,12 @@
 //! The top of the pipeline: a study, built up to its sensors.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use formfactor::{Environment, Seed, Viewpoint};
 use mesh::Model;
 use scene::{Frame, Scene};
-use spaces::{Room, Sensors, Window};
+use spaces::{Room, Rooms, Sensors, Window, Windows};
 use transport::{Context, Tuning};
 
 use super::geometry::{Geometry, Spaces, without_albedo};
@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::key::Keyed;
 use crate::progress::Progress;
 use crate::resolve::sensors::{Given, Site};
-use crate::resolve::{lights, materials, sensors};
+use crate::resolve::{self, lights, materials, sensors};
 use crate::study::Study;
 
 /// What decides the noise, besides the study.
@@ -38,7 +38,8 @@ pub struct Stages {
     pub geometry: Keyed<Geometry>,
     /// The geometry's shape with the scene's materials.
     pub model: Model,
-    spaces: Keyed<Spaces>,
+    pub spaces: Keyed<Spaces>,
+    pub windows: Keyed<Windows>,
     pub sensors: Keyed<Sensors>,
 }
 
@@ -68,7 +69,7 @@ impl Stages {
     ) -> Result<Self> {
         let frame = &source.framing.frame;
 
-        let inputs = (source.key, &study.materials, &study.lights);
+        let inputs = (source.key, &study.materials, &study.lights, &study.model.context, &study.model.without);
         let scene = Keyed::reusing(earlier.map(|stages| &stages.scene), inputs, || {
             let mut scene = materials::assign(study, &source.scene)?;
             scene.lights.extend(lights::build(study, frame)?);
@@ -80,12 +81,16 @@ impl Stages {
             Keyed::reusing(earlier.map(|stages| &stages.geometry), inputs, || Geometry::new(study, &scene, &progress))?;
         let model = Model::new(geometry.shape.clone(), &scene.materials);
 
-        let buildings = geometry.buildings.holding(sensors::only_points(&given, frame).as_deref());
-        let spaces = Keyed::reusing(earlier.map(|stages| &stages.spaces), (geometry.key, &buildings), || {
-            Ok(Spaces {
-                rooms: spaces::rooms(&model, &scene, &geometry.buildings, &buildings),
-                windows: OnceLock::new(),
-            })
+        let points = sensors::only_points(&given, frame).filter(|_| study.rooms.is_empty() && study.windows.is_empty());
+        let buildings = geometry.buildings.holding(points.as_deref());
+        let inputs = (geometry.key, &buildings, &study.rooms);
+        let spaces = Keyed::reusing(earlier.map(|stages| &stages.spaces), inputs, || {
+            let Rooms { list, floorless } = spaces::rooms(&model, &scene, &geometry.buildings, &buildings);
+            Ok(Spaces { rooms: resolve::spaces::rooms(study, frame, &scene, &model, list)?, floorless })
+        })?;
+
+        let windows = Keyed::reusing(earlier.map(|stages| &stages.windows), (spaces.key, &study.windows), || {
+            resolve::spaces::windows(study, frame, &scene, &model, &spaces.rooms)
         })?;
 
         let rules = sensors::grid_rules(study);
@@ -98,7 +103,7 @@ impl Stages {
         study.model.units = Some(source.framing.units());
         let sampling =
             earlier.map_or(Sampling { seed: Seed::default(), tuning: Tuning::SENSORS }, |stages| stages.sampling);
-        Ok(Self { study, sampling, progress, given, source, scene, geometry, model, spaces, sensors })
+        Ok(Self { study, sampling, progress, given, source, scene, geometry, model, spaces, windows, sensors })
     }
 
     pub fn with_sampling(&self, sampling: Sampling) -> Self {
@@ -114,7 +119,7 @@ impl Stages {
     }
 
     pub fn windows(&self) -> &[Window] {
-        self.spaces.windows.get_or_init(|| spaces::windows(&self.model, &self.scene, self.rooms()))
+        &self.windows.list
     }
 
     pub fn site(&self) -> Site<'_> {

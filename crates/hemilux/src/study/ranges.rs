@@ -4,6 +4,7 @@ use std::ops::RangeBounds;
 
 use super::lights::{LightKind, LightSpec};
 use super::materials::MaterialSpec;
+use super::spaces::{RoomSpec, WindowSpec};
 use super::spec::Study;
 use crate::error::{Error, Result};
 
@@ -15,6 +16,11 @@ impl Study {
         for (number, light) in self.lights.iter().enumerate() {
             check_light(light, &|name| format!("lights[{number}].{name}"))?;
         }
+        self.rooms.iter().enumerate().try_for_each(|(number, room)| check_room(room, &format!("rooms[{number}]")))?;
+        self.windows
+            .iter()
+            .enumerate()
+            .try_for_each(|(number, own)| check_window(own, &format!("windows[{number}]")))?;
         let sky = &self.sky;
         let grid = &self.grid;
         let annual = &self.annual;
@@ -93,6 +99,39 @@ fn check_material(pattern: &str, material: &MaterialSpec) -> Result<()> {
         }
         within(&key, value.numbers().iter().copied(), parameter.range.clone(), parameter.wanted)
     })
+}
+
+fn check_outline(key: &str, corners: &[[f64; 3]]) -> Result<()> {
+    if !(3..=10_000).contains(&corners.len()) {
+        return Err(Error::study(
+            format!("{key} has an outline of {} corners", corners.len()),
+            "give from 3 to 10,000",
+        ));
+    }
+    within(key, corners.iter().flatten().copied(), -1e12..1e12, "finite coordinates")
+}
+
+fn check_room(room: &RoomSpec, key: &str) -> Result<()> {
+    let ways = [room.found.is_some(), room.outline.is_some(), room.surfaces.is_some()];
+    if ways.iter().filter(|&&is_given| is_given).count() != 1
+        || (room.outline.is_some() && room.name.is_none())
+        || (room.outline.is_none() && room.holes.is_some())
+        || room.name.as_deref() == Some("")
+    {
+        return Err(Error::study(
+            format!("{key} does not say which room it is"),
+            "give one of found, surfaces and outline; an outline needs a name, and may have holes",
+        ));
+    }
+    room.outline.iter().chain(room.holes.iter().flatten()).try_for_each(|corners| check_outline(key, corners))?;
+    within(&format!("{key}.height"), room.height, 1.0..=100.0, "metres from 1 to 100, whatever the model's units")
+}
+
+fn check_window(window: &WindowSpec, key: &str) -> Result<()> {
+    if window.found.is_some() == window.outline.is_some() || window.name.as_deref() == Some("") {
+        return Err(Error::study(format!("{key} does not say which window it is"), "give one of found and outline"));
+    }
+    window.outline.iter().try_for_each(|corners| check_outline(key, corners))
 }
 
 fn check_light(spec: &LightSpec, key: &dyn Fn(&str) -> String) -> Result<()> {

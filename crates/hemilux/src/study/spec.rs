@@ -2,12 +2,13 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 use metrics::Standard;
-use metrics::standards::Rules;
+use metrics::standards::{Basis, Rules};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::lights::LightSpec;
 use super::materials::MaterialSpec;
+use super::spaces::{RoomSpec, WindowSpec};
 use super::values::{Device, Quality, SkyType, Units, Up};
 use super::views::ViewSpec;
 
@@ -30,10 +31,16 @@ pub struct Study {
     pub format: Option<u32>,
     /// The geometry.
     pub model: ModelSpec,
-    /// Materials by pattern. `*` and `?` are wildcards; a pattern matches the name of a material, group, object or
-    /// file, in any case. Where several match, the last one wins.
+    /// Materials by pattern. `*` and `?` are wildcards; a pattern matches the name of a material or group or, if none,
+    /// that of an object or file, in any case. Where several match, the last one wins.
     #[serde(skip_serializing_if = "is_default")]
     pub materials: IndexMap<String, MaterialSpec>,
+    /// Rooms to add, rename, merge or leave out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rooms: Vec<RoomSpec>,
+    /// Windows to add, rename, group or leave out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub windows: Vec<WindowSpec>,
     /// Daylight.
     pub sky: SkySpec,
     /// Electric lights.
@@ -74,6 +81,12 @@ pub struct ModelSpec {
     pub units: Option<Units>,
     /// Degrees that north is turned anticlockwise, seen from above, from +Y (up z) or -Z (up y).
     pub north: f64,
+    /// Patterns for the parts to leave out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub without: Vec<String>,
+    /// Patterns for the parts that shade and reflect, but get no rooms, grids or fine mesh.
+    #[serde(skip_serializing_if = "is_default")]
+    pub context: Vec<String>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -196,6 +209,11 @@ impl Study {
 
     pub(crate) fn rules(&self) -> &'static Rules {
         self.standard.map_or(&Rules::NONE, Standard::rules)
+    }
+
+    /// Whether its standard is judged at the windows alone, and needs neither rooms nor light in them.
+    pub(crate) fn is_about_windows(&self) -> bool {
+        self.standard.is_some() && self.rules().basis == Basis::Geometry
     }
 
     pub(crate) fn has_blinds(&self) -> bool {

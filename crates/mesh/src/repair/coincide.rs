@@ -1,11 +1,12 @@
 //! Makes coincident faces count once.
 //!
-//! Of two that overlap, the stronger keeps its geometry: a pane, then an emitter, then the larger. Each side of it
-//! shows the face that fronts that side, else the smaller one.
+//! Of two that overlap, the stronger keeps its geometry: an opaque face that lies in a larger pane, then a pane, then an
+//! emitter, then the larger. Each side of it shows the face that fronts that side, else the smaller one.
 
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::draft::{Draft, Selection};
 use crate::convex::{COINCIDENT_M, Convex};
@@ -18,7 +19,7 @@ const LEAST_EXTENT_M: f32 = 0.3;
 const LEAST_AREA_M2: f32 = 0.02;
 
 /// How strongly a facet claims one side of its plane. The greater wins.
-type Claim = (u8, bool, Reverse<u32>, Reverse<usize>);
+type Claim = (Class, bool, Reverse<u32>, Reverse<usize>);
 
 #[derive(Clone)]
 struct Piece {
@@ -38,8 +39,10 @@ struct Outcome {
 pub fn count_once(draft: &mut Draft) {
     drop_repeated_details(draft);
     let candidates = draft.select(|facet| !is_detail(draft, facet));
+    let panes = candidates.facets.par_iter().filter(|&&facet| draft.material_of(facet).transmits());
+    let bars: FxHashSet<u32> = panes.flat_map_iter(|&pane| bars_in(draft, &candidates, pane)).collect();
     let outcomes: Vec<Outcome> =
-        candidates.facets.par_iter().filter_map(|&facet| resolve(draft, &candidates, facet)).collect();
+        candidates.facets.par_iter().filter_map(|&facet| resolve(draft, &candidates, &bars, facet)).collect();
     for outcome in &outcomes {
         draft.repairs.coincident_m2 += outcome.repeated_m2;
         draft.repairs.opened_m2 += outcome.opened_m2;
@@ -57,14 +60,43 @@ pub fn count_once(draft: &mut Draft) {
     draft.remove(outcomes.iter().map(|outcome| outcome.facet));
 }
 
-fn class(draft: &Draft, facet: usize) -> u8 {
-    let material = draft.material_of(facet);
-    if material.transmits() { 2 } else { u8::from(material.emits()) }
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Class {
+    Plain,
+    Emitter,
+    Pane,
+    Bar,
+}
+
+fn class(draft: &Draft, facet: usize) -> Class {
+    match draft.material_of(facet) {
+        material if material.transmits() => Class::Pane,
+        material if material.emits() => Class::Emitter,
+        _ => Class::Plain,
+    }
+}
+
+/// The other facets that share some of its area.
+fn overlapping(draft: &Draft, candidates: &Selection, facet: usize) -> Vec<usize> {
+    let normal = draft.face_of(facet).normal;
+    let mut others = candidates.near(draft.bounds(facet), COINCIDENT_M);
+    others.retain(|&other| other != facet && draft.face_of(other).normal.dot(&normal).abs() > 0.9995);
+    others.retain(|&other| overlap(draft, facet.min(other), facet.max(other)));
+    others
+}
+
+/// The faces in a pane's plane that are smaller than it, and not clear: mullions, spandrels, the edges of slabs.
+fn bars_in(draft: &Draft, candidates: &Selection, pane: usize) -> impl Iterator<Item = u32> {
+    // A window that repeats a face of the wall is meant to replace it.
+    let is_bar = move |&other: &usize| {
+        !draft.material_of(other).is_glass() && draft.face_of(other).area_m2 < 0.99 * draft.face_of(pane).area_m2
+    };
+    overlapping(draft, candidates, pane).into_iter().filter(is_bar).map(|bar| draft.facets[bar].face)
 }
 
 fn is_detail(draft: &Draft, facet: usize) -> bool {
     let face = draft.face_of(facet);
-    face.extent_m < LEAST_EXTENT_M && face.area_m2 < LEAST_AREA_M2 && class(draft, facet) == 0
+    face.extent_m < LEAST_EXTENT_M && face.area_m2 < LEAST_AREA_M2 && class(draft, facet) == Class::Plain
 }
 
 fn has_width(polygon: &Convex) -> bool {
@@ -72,18 +104,16 @@ fn has_width(polygon: &Convex) -> bool {
         && 2.0 * polygon.area_m2() > LEAST_OVERLAP_M * polygon.edges().map(|(a, b)| (b - a).norm()).sum::<f64>()
 }
 
-fn resolve(draft: &Draft, candidates: &Selection, facet: usize) -> Option<Outcome> {
+fn resolve(draft: &Draft, candidates: &Selection, bars: &FxHashSet<u32>, facet: usize) -> Option<Outcome> {
+    let class = |facet: usize| if bars.contains(&draft.facets[facet].face) { Class::Bar } else { class(draft, facet) };
     // The bits of a positive float order as it does.
     let size = |facet: usize| draft.face_of(facet).area_m2.to_bits();
-    let strength = |facet: usize| (class(draft, facet), size(facet), Reverse(facet));
+    let strength = |facet: usize| (class(facet), size(facet), Reverse(facet));
     let side = |facet: usize, side: usize| {
-        ((class(draft, facet), side == 0, Reverse(size(facet)), Reverse(facet)), draft.facets[facet].materials[side])
+        ((class(facet), side == 0, Reverse(size(facet)), Reverse(facet)), draft.facets[facet].materials[side])
     };
     let outline = draft.outline(facet);
-    let normal = draft.face_of(facet).normal;
-    let mut others = candidates.near(draft.bounds(facet), COINCIDENT_M);
-    others.retain(|&other| other != facet && draft.face_of(other).normal.dot(&normal).abs() > 0.9995);
-    others.retain(|&other| overlap(draft, facet.min(other), facet.max(other)));
+    let mut others = overlapping(draft, candidates, facet);
     others.sort_by_key(|&other| Reverse(strength(other)));
 
     let mut outcome = Outcome { facet, pieces: Vec::new(), repeated_m2: 0.0, opened_m2: 0.0 };
@@ -104,9 +134,9 @@ fn resolve(draft: &Draft, candidates: &Selection, facet: usize) -> Option<Outcom
             changed = true;
             let uncovered = piece.outline.uncovered_by(&cover).into_iter().filter(has_width);
             outcome.pieces.extend(uncovered.map(|outline| Piece { outline, sides: piece.sides }));
-            match (yields, class(draft, other) > class(draft, facet)) {
+            match (yields, class(other) > class(facet)) {
                 (false, _) => outcome.pieces.push(Piece { outline: covered, sides }),
-                (true, true) if class(draft, other) == 2 => outcome.opened_m2 += covered.area_m2(),
+                (true, true) if class(other) == Class::Pane => outcome.opened_m2 += covered.area_m2(),
                 (true, _) => outcome.repeated_m2 += covered.area_m2(),
             }
         }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use scene::{Point, Scene, Vector, tangents};
+use scene::{Point, Role, Scene, Vector, tangents};
 
 use super::draft::Draft;
 use crate::groups::Groups;
@@ -24,7 +24,7 @@ pub fn triangles(scene: &Scene) -> Draft {
         let mut without_area = 0;
         let mut ring = Vec::new();
         let mut cut = Vec::new();
-        for polygon in chunk {
+        for polygon in chunk.into_iter().filter(|&polygon| scene.surface_of(polygon as u32).role != Role::Omitted) {
             ring.clear();
             ring.extend(polygons.corners[polygons.span(polygon)].iter().map(|&corner| welded[corner as usize]));
             ring.dedup();

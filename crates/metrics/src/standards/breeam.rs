@@ -17,12 +17,17 @@ const LEAST_MEAN_PCT: f64 = 2.0;
 const LEAST_UNIFORMITY: f64 = 0.3;
 
 /// The best 80 % of the plane is the area that must comply.
-fn verdict(factors_pct: &[f64]) -> Verdict {
+fn verdict(factors_pct: &[(f64, f64)]) -> Verdict {
     let mut best = factors_pct.to_vec();
-    best.sort_by(|a, b| b.total_cmp(a));
-    best.truncate((4 * best.len()).div_ceil(5));
-    let area = Spread::of(best);
-    let whole = Spread::of(factors_pct.iter().copied());
+    best.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut left = 0.8 * best.iter().map(|own| own.1).sum::<f64>() - 1e-9;
+    best.retain(|own| {
+        let is_needed = left > 0.0;
+        left -= own.1;
+        is_needed
+    });
+    let area = Spread::weighted(best);
+    let whole = Spread::weighted(factors_pct.to_vec());
     let figures = vec![
         Figure::at_least("mean daylight factor", whole.mean, LEAST_MEAN_PCT, "%"),
         Figure::at_least("uniformity over the best 80 % of the plane", area.uniformity, LEAST_UNIFORMITY, ""),
@@ -42,6 +47,9 @@ mod tests {
     #[test]
     fn breeam_needs_two_per_cent_and_a_uniformity_of_0_3() {
         let rooms = [[2.0; 5], [1.99; 5], [3.7, 3.7, 3.7, 0.91, 0.0], [3.7, 3.7, 3.7, 0.89, 0.0]];
-        assert_eq!(rooms.map(|factors| verdict(&factors).passes), [true, false, true, false]);
+        assert_eq!(
+            rooms.map(|factors| verdict(&factors.map(|factor| (factor, 1.0))).passes),
+            [true, false, true, false]
+        );
     }
 }

@@ -45,11 +45,11 @@ fn graded(criterion: &str, figure: impl Fn(usize, f64) -> Figure, assumed: Strin
 /// Daylight provision, by area first.
 fn provision(reaching: &[Reaching]) -> Verdict {
     let figure = |lux: usize, area_pct: f64| {
-        let sensors = reaching[lux].hours_by_sensor.len();
+        let plane: f64 = reaching[lux].hours_by_sensor.iter().map(|own| own.1).sum();
         let hours = reaching[lux]
-            .sensors_by_hour
+            .weight_by_hour
             .iter()
-            .filter(|&&reached| 100.0 * f64::from(reached) >= area_pct * sensors as f64)
+            .filter(|&&reached| 100.0 * f64::from(reached) >= area_pct * plane)
             .count();
         Figure::at_least(
             format!("hours with {} lx on {area_pct} % of the plane", LUX[lux]),
@@ -68,7 +68,7 @@ fn provision(reaching: &[Reaching]) -> Verdict {
 /// Daylight provision, by time first.
 fn provision_by_time(reaching: &[Reaching]) -> Verdict {
     let figure = |lux: usize, area_pct: f64| {
-        let share = share_pct(&reaching[lux].hours_by_sensor, |&hours| 2 * hours as usize >= DAYLIGHT_HOURS);
+        let share = share_pct(&reaching[lux].hours_by_sensor, |hours| 2 * hours as usize >= DAYLIGHT_HOURS);
         Figure::at_least(format!("plane with {} lx for 2,190 hours", LUX[lux]), share, area_pct, "%")
     };
     graded(
@@ -78,12 +78,12 @@ fn provision_by_time(reaching: &[Reaching]) -> Verdict {
     )
 }
 
-fn provision_by_daylight_factor(factors_pct: &[f64], median_diffuse_lux: f64) -> Verdict {
+fn provision_by_daylight_factor(factors_pct: &[(f64, f64)], median_diffuse_lux: f64) -> Verdict {
     let figure = |lux: usize, area_pct: f64| {
         let needed_pct = 100.0 * f64::from(LUX[lux]) / median_diffuse_lux;
         Figure::at_least(
             format!("plane with a daylight factor of {needed_pct:.2} %"),
-            share_pct(factors_pct, |&factor| factor >= needed_pct),
+            share_pct(factors_pct, |factor| factor >= needed_pct),
             area_pct,
             "%",
         )
@@ -113,9 +113,14 @@ mod tests {
     use super::*;
 
     /// `hours` in which so many of 100 sensors reach each illuminance.
-    fn by_area(hours: usize, reached: [u32; 4]) -> String {
-        provision(&reached.map(|count| Reaching { hours_by_sensor: vec![0; 100], sensors_by_hour: vec![count; hours] }))
-            .outcome
+    fn by_area(hours: usize, reached: [u8; 4]) -> String {
+        provision(
+            &reached.map(|count| Reaching {
+                hours_by_sensor: vec![(0, 1.0); 100],
+                weight_by_hour: vec![count.into(); hours],
+            }),
+        )
+        .outcome
     }
 
     #[test]
@@ -133,14 +138,17 @@ mod tests {
         let room = |hours| {
             let levels =
                 [[vec![2190; 19], vec![0]].concat(), [vec![hours; 10], vec![0; 10]].concat(), vec![0; 20], vec![0; 20]];
-            levels.map(|hours_by_sensor| Reaching { hours_by_sensor, ..Reaching::default() })
+            levels.map(|hours| Reaching {
+                hours_by_sensor: hours.into_iter().map(|own| (own, 1.0)).collect(),
+                ..Reaching::default()
+            })
         };
         assert_eq!([2190, 2189].map(|hours| provision_by_time(&room(hours)).outcome), ["minimum", "not met"]);
     }
 
     #[test]
     fn london_needs_daylight_factors_of_2_1_and_0_7() {
-        let outcome = |half, rest| provision_by_daylight_factor(&[[half; 10], [rest; 10]].concat(), 14_100.0).outcome;
+        let outcome = |half, rest| provision_by_daylight_factor(&[(half, 1.0), (rest, 1.0)], 14_100.0).outcome;
         assert_eq!([outcome(2.13, 0.71), outcome(2.12, 0.71), outcome(2.13, 0.70)], ["minimum", "not met", "not met"]);
         approx::assert_relative_eq!((RULES.coarsest_grid_m)(10.0), 2.5);
     }

@@ -13,8 +13,8 @@ pub struct Bsdf {
     pub diffuse: Option<Diffuse>,
     /// Rays go on from a side that has these.
     pub specular: Option<Specular>,
-    /// No material was given, so repair makes each side a floor, a wall or a ceiling.
-    pub is_by_facing: bool,
+    /// The reflectances of a floor, a wall and a ceiling. Repair gives each side the one that it faces like.
+    pub by_facing: Option<[f32; 3]>,
 }
 
 /// Lambertian reflection and transmission.
@@ -38,7 +38,7 @@ pub struct Specular {
 
 impl Bsdf {
     pub fn new(description: impl Into<String>, diffuse: Option<Diffuse>, specular: Option<Specular>) -> Self {
-        Self { description: description.into(), diffuse, specular, is_by_facing: false }
+        Self { description: description.into(), diffuse, specular, by_facing: None }
     }
 
     /// The share of the arriving light that is scattered diffusely, to either side.

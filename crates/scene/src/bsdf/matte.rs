@@ -6,8 +6,6 @@ use crate::colour::Rgb;
 
 /// No real finish reflects more in any channel.
 pub const MOST_REFLECTANCE: f32 = 0.9;
-/// Of a floor, a wall and a ceiling.
-pub const CUSTOMARY_REFLECTANCES: [f32; 3] = [0.2, 0.5, 0.7];
 
 pub const KIND: Kind = Kind {
     name: "matte",
@@ -32,13 +30,6 @@ impl Bsdf {
     pub fn matte(reflectance: Rgb) -> Self {
         let diffuse = Diffuse { albedo: reflectance, transmitted_share: 0.0 };
         Self::new(format!("reflectance {:.2}", reflectance.luminance()), Some(diffuse), None)
-    }
-
-    /// For a surface without a material.
-    pub fn by_facing() -> Self {
-        let [floor, wall, ceiling] = CUSTOMARY_REFLECTANCES;
-        let description = format!("floor {floor}, wall {wall}, ceiling {ceiling}");
-        Self { description, is_by_facing: true, ..Self::matte(Rgb::grey(wall)) }
     }
 }
 

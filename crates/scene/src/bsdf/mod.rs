@@ -6,7 +6,7 @@ mod lobes;
 pub use glass::CUSTOMARY_TRANSMITTANCE;
 pub use kind::{Kind, Parameter, Values};
 pub use lobes::{Bsdf, Diffuse, Specular};
-pub use matte::{CUSTOMARY_REFLECTANCES, MOST_REFLECTANCE};
+pub use matte::MOST_REFLECTANCE;
 
 macro_rules! kinds {
     ($($file:ident,)*) => {
@@ -18,6 +18,7 @@ macro_rules! kinds {
 
 kinds! {
     matte,
+    facing,
     glass,
     diffusing,
     mirror,

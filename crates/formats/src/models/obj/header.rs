@@ -2,6 +2,9 @@
 
 use crate::text::lines;
 
+/// Exporters that always write one unit, in metres.
+const ONE_UNIT: [(&str, f64); 3] = [("ifcopenshell", 1.0), ("sweet home 3d", 0.01), ("freecad", 0.001)];
+
 /// In lower case.
 pub fn header(text: &str) -> String {
     let comments =
@@ -31,14 +34,22 @@ pub fn stated_units(header: &str) -> Vec<f64> {
     let unit =
         |word: &str| WORDS.iter().find(|(start, _)| word == *start || (start.len() > 2 && word.starts_with(start)));
     let named: Vec<f64> = words.filter_map(unit).map(|unit| unit.1).collect();
-    if named.is_empty() && header.contains("ifcopenshell") { vec![1.0] } else { named }
+    let usual = ONE_UNIT.iter().filter(|(exporter, _)| header.contains(exporter)).map(|exporter| exporter.1);
+    if named.is_empty() { usual.collect() } else { named }
 }
 
 /// Exporters have a usual axis, but users can change it.
 pub fn evidence_for_z(header: &str) -> f64 {
-    [("ifcopenshell", 2.0), ("blender", -1.0), ("sketchup", -0.5), ("maya", -1.5)]
-        .iter()
-        .filter(|(name, _)| header.contains(name))
-        .map(|(_, weight)| weight)
-        .sum()
+    [
+        ("ifcopenshell", 2.0),
+        ("sweet home 3d", -4.0),
+        ("freecad", 1.5),
+        ("blender", -1.0),
+        ("sketchup", -0.5),
+        ("maya", -1.5),
+    ]
+    .iter()
+    .filter(|(name, _)| header.contains(name))
+    .map(|(_, weight)| weight)
+    .sum()
 }

@@ -38,7 +38,9 @@ pub fn companions(path: &Path) -> Vec<PathBuf> {
 
 fn locate_libraries(path: &Path, statements: &[String], missing: &mut Vec<String>) -> Vec<PathBuf> {
     let folder = path.parent().unwrap_or(Path::new(""));
-    let mut found = Vec::new();
+    // Some exporters do not name the library beside a model, and a model that was renamed with it names the old one.
+    let twin = || locate(folder, &path.with_extension("mtl").file_name()?.to_string_lossy());
+    let mut found = Vec::from_iter(statements.is_empty().then(twin).flatten());
     for names in statements {
         // One name with spaces in it, or several names, each of which ends in ".mtl".
         let escaped = names.replace("\\ ", " ");
@@ -49,8 +51,6 @@ fn locate_libraries(path: &Path, statements: &[String], missing: &mut Vec<String
         let names: Vec<String> =
             if locate(folder, &escaped).is_some() { vec![escaped.clone()] } else { several.collect() };
         for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
-            // A model that was renamed together with its library still names the old one.
-            let twin = || locate(folder, &path.with_extension("mtl").file_name()?.to_string_lossy());
             match locate(folder, name).or_else(twin) {
                 Some(library) if !found.contains(&library) => found.push(library),
                 Some(_) => {}

@@ -4,12 +4,19 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use scene::bsdf::{CUSTOMARY_TRANSMITTANCE, MOST_REFLECTANCE};
-use scene::{Appearance, Bsdf, Material, Rgb, Surface, says_glass};
+use scene::{Appearance, Bsdf, Material, Polygons, Rgb, Standing, Surface, says_glass, says_placeholder};
 
+use super::habits::{self, Reading};
 use super::mtl::MtlMaterial;
 
 /// Makes the materials of one file's surfaces, and gives each surface the number of its own.
-pub fn give_materials(surfaces: &mut [Surface], file: &str, stated: &FxHashMap<String, MtlMaterial>) -> Vec<Material> {
+pub fn give_materials(
+    polygons: &Polygons,
+    surfaces: &mut [Surface],
+    file: &str,
+    stated: &FxHashMap<String, MtlMaterial>,
+) -> Vec<Material> {
+    let used = habits::undone(polygons, surfaces, stated);
     // A group that has several materials, such as a glazed door, is not all glass.
     let mut only_material: FxHashMap<(usize, &str), Option<&str>> = FxHashMap::default();
     for surface in surfaces.iter() {
@@ -29,7 +36,7 @@ pub fn give_materials(surfaces: &mut [Surface], file: &str, stated: &FxHashMap<S
         let glass_name =
             says_glass(name).then_some(name).or_else(|| Some(containers(surface, file).find(is_all_glass)?.1));
         own.push(*numbers.entry((name, glass_name)).or_insert_with(|| {
-            materials.push(material(name, stated.get(name), glass_name));
+            materials.push(material(name, used.get(name), glass_name));
             materials.len() as u32 - 1
         }));
     }
@@ -42,14 +49,29 @@ fn containers<'a>(surface: &'a Surface, file: &'a str) -> impl Iterator<Item = (
     [&surface.object, &surface.group, file].into_iter().enumerate()
 }
 
-fn material(name: &str, stated: Option<&MtlMaterial>, glass_name: Option<&str>) -> Material {
-    let own = stated.cloned().unwrap_or_default();
+fn material(name: &str, stated: Option<&Reading>, glass_name: Option<&str>) -> Material {
+    let Reading { own, is_placeholder, repair } = stated.cloned().unwrap_or_default();
     let texture = own.appearance.colour_map.as_ref().map(|texture| texture.mean);
-    let (bsdf, origin) = match (own.opacity.filter(|(opacity, _)| *opacity < 1.0), glass_name) {
+    // Glass that was hidden from view has no value of its own.
+    let opacity = own.opacity.filter(|&(opacity, _)| opacity < 1.0 && (opacity > 0.0 || glass_name.is_none()));
+    let brightest = own.diffuse.map_or(0.0, Rgb::max);
+    let standing = match (own.opacity, glass_name) {
+        (Some((opacity, keyword)), _) if opacity > 1.0 => {
+            Standing::Impossible(format!("its {keyword} is not from 0 to 1"))
+        }
+        (_, Some(_)) => Standing::Stated,
+        (Some((0.0, keyword)), _) => Standing::Impossible(format!("its {keyword} makes it wholly transparent")),
+        _ if opacity.is_some() => Standing::ShownClear,
+        _ if brightest > habits::BRIGHTEST_KD => Standing::Impossible(format!("its Kd is {brightest}")),
+        _ if stated.is_none() && !name.is_empty() && !says_placeholder(name) => Standing::NotFound,
+        _ => Standing::Stated,
+    };
+    let (bsdf, origin) = match (opacity, glass_name) {
         (Some((opacity, keyword)), _) => {
             (Bsdf::glass((1e6 * f64::from(1.0 - opacity.max(0.0))).round() / 1e6), keyword.to_owned())
         }
         (None, Some(name)) => (Bsdf::glass(CUSTOMARY_TRANSMITTANCE), format!("the name '{name}'")),
+        (None, None) if is_placeholder => (Bsdf::by_facing(), "an exporter's placeholder".to_owned()),
         (None, None) if own.diffuse.or(texture).is_some() => {
             // Some exporters write a black Kd beside a texture, and mean the texture.
             let colour = own.diffuse.filter(|kd| !kd.is_black() || texture.is_none()).unwrap_or(Rgb::WHITE)
@@ -74,6 +96,13 @@ fn material(name: &str, stated: Option<&MtlMaterial>, glass_name: Option<&str>) 
         .filter(|(ks, ns)| !ks.is_black() && *ns >= 2.0)
         .map(|(ks, ns)| ((ks * gloss).capped(1.0), ns));
     let name = if name.is_empty() { glass_name.unwrap_or("(none)") } else { name }.to_owned();
-    let origin = origin + if emission.is_black() { "" } else { ", Ke" };
-    Material { name, bsdf, emission, appearance: Arc::new(Appearance { highlight, ..own.appearance }), origin }
+    let origin = origin + if emission.is_black() { "" } else { ", Ke" } + &repair;
+    Material {
+        name,
+        bsdf,
+        emission,
+        appearance: Arc::new(Appearance { highlight, ..own.appearance }),
+        origin,
+        standing,
+    }
 }

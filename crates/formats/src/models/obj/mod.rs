@@ -1,6 +1,7 @@
 //! Wavefront OBJ, with its MTL libraries.
 
 mod geometry;
+mod habits;
 mod header;
 mod libraries;
 mod materials;
@@ -32,6 +33,6 @@ fn read(path: &Path) -> Result<Import, Error> {
     };
     let stated = libraries::read(path, &libraries, &mut provenance)?;
     let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
-    let materials = give_materials(&mut surfaces, stem, &stated);
+    let materials = give_materials(&polygons, &mut surfaces, stem, &stated);
     Ok(Import { scene: Scene { polygons: Arc::new(polygons), surfaces, materials, ..Scene::default() }, provenance })
 }

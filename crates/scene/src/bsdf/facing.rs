@@ -1,0 +1,34 @@
+//! A matte surface whose reflectance depends on the way that each side faces, as one slab is a floor and a ceiling.
+
+use super::kind::{Kind, Parameter};
+use super::lobes::Bsdf;
+use crate::colour::Rgb;
+
+/// Of a floor, a wall and a ceiling.
+const CUSTOMARY_REFLECTANCES: [f32; 3] = [0.2, 0.5, 0.7];
+
+pub const KIND: Kind = Kind {
+    name: "matte by facing",
+    flag: "facing:0.2,0.5,0.7",
+    parameters: &[Parameter {
+        key: "by_facing",
+        meaning: "Three grey reflectances: of the sides that face up, sideways and down.",
+        is_colour: true,
+        range: 0.0..=1.0_f64.next_down(),
+        wanted: "three shares from 0 to below 1: for floors, walls and ceilings",
+    }],
+    borrows: &[],
+    apply: |values, _| Ok(values.colour("by_facing").map(|shares| Bsdf::facing(shares.0))),
+};
+
+impl Bsdf {
+    pub fn facing(reflectances @ [floor, wall, ceiling]: [f32; 3]) -> Self {
+        let description = format!("floor {floor}, wall {wall}, ceiling {ceiling}");
+        Self { description, by_facing: Some(reflectances), ..Self::matte(Rgb::grey(wall)) }
+    }
+
+    /// For a surface without a material.
+    pub fn by_facing() -> Self {
+        Self::facing(CUSTOMARY_REFLECTANCES)
+    }
+}
