@@ -73,8 +73,10 @@ fn envelopes(model: &Model, scene: &Scene, locator: &Locator, glass: &[Pore]) ->
         (0..sides).filter(|&side| model.material_on(side).emits()).map(|side| model.outline(side / 2).middle());
     lamps.chain(panels).filter_map(|point| locator.below(&point)).for_each(|(room, _)| all[room].has_lamp = true);
     // A place with windows of its own is a room whatever else it has, which spares most of the search.
-    let unglazed =
-        all.par_iter_mut().enumerate().filter(|(room, own)| own.glazed < 0.05 * locator.rooms[*room].area_m2);
+    let unglazed = all
+        .par_iter_mut()
+        .enumerate()
+        .filter(|(room, own)| own.glazed < own.shared.max(0.05 * locator.rooms[*room].area_m2));
     unglazed.for_each(|(room, own)| {
         for gap in pores::of_gaps(model, locator, room).iter().filter(|gap| gap.normal.z == 0.0) {
             let is_outdoors = || is_near_open_air(model, gap.outline.middle(), gap.normal);

@@ -86,7 +86,7 @@ impl Window {
         if pores[0].facet.is_none() {
             let rough_m2 = (spans[0][1] - spans[0][0]) * (spans[1][1] - spans[1][0]);
             let gap = Gap { model, outward, axes, middle: at(spans, [0.5; 2], depth_m) };
-            depth_m += gap.to_wall_m(spans) + CLEAR_M;
+            depth_m += gap.wall_depth_m(spans) + CLEAR_M;
             spans = Gap { middle: at(spans, [0.5; 2], depth_m), ..gap }.sharpened(spans);
             area_m2 *= (spans[0][1] - spans[0][0]) * (spans[1][1] - spans[1][0]) / rough_m2;
         }
@@ -155,6 +155,10 @@ impl Window {
         self.bearing_deg.is_some()
     }
 
+    pub(crate) fn narrowest_m(&self) -> f64 {
+        self.outline.edges().map(|(from, to)| (to - from).norm()).fold(f64::MAX, f64::min)
+    }
+
     /// The heights of its sill and its head.
     pub fn span_z(&self) -> [f64; 2] {
         span([&self.outline], Vector::z())
@@ -187,7 +191,7 @@ impl Gap<'_> {
         distance_m(self.model, from, self.outward, 2.5 * Self::BEFORE_M).map(|m| m - Self::BEFORE_M)
     }
 
-    fn to_wall_m(&self, spans: [[f64; 2]; 2]) -> f64 {
+    fn wall_depth_m(&self, spans: [[f64; 2]; 2]) -> f64 {
         let beside = [0, 1]
             .map(|axis| [spans[axis][0] - 0.08, spans[axis][1] + 0.08].map(|place_m| self.wall_at(axis, place_m)));
         let mut found: Vec<f64> = beside.into_iter().flatten().flatten().collect();

@@ -18,6 +18,7 @@ use crate::{names, pores};
 /// Of glass, and of a gap. A narrower gap is a crack, which should be reported and not taken for a window.
 const LEAST_AREA_M2: [f64; 2] = [0.02, 0.08];
 const LEAST_GAP_M: f64 = 0.15;
+const THICKEST_PARTITION_M: f64 = 0.6;
 /// The cosine of the sharpest bend within a window.
 const FLAT: f64 = 0.94;
 
@@ -54,11 +55,13 @@ pub fn windows(model: &Model, scene: &Scene, rooms: &[Room], stated: &[Opening])
         mend(model, inlets.iter().flatten(), &mut pores);
         list = list_of(&pores);
     }
-    // A room's own glass may run on past its ceiling.
+    // A room's own glass may run on past its ceiling and its partitions.
     let in_rooms: FxHashSet<u32> =
         list.iter().filter(|window| window.room.is_some()).flat_map(|window| window.facets.clone()).collect();
-    let has_room_behind =
-        |window: &Window| locator.holding(model, &(window.centre - window.outward * DEEPEST_REVEAL_M)).is_some();
+    let has_room_behind = |window: &Window| {
+        window.narrowest_m() > THICKEST_PARTITION_M
+            && locator.holding(model, &(window.centre - window.outward * DEEPEST_REVEAL_M)).is_some()
+    };
     list.retain(|window| {
         window.room.is_some() || !window.facets.iter().any(|facet| in_rooms.contains(facet)) || has_room_behind(window)
     });
@@ -242,8 +245,7 @@ fn outer_window(model: &Model, rooms: &[Room], pores: &[&Pore]) -> Option<Window
     };
     if pores[0].rooms[0].is_some() {
         let window = is_outdoors(normal, !is_gap).then(|| Window::new(model, rooms, pores, normal))?;
-        let narrowest_m = window.outline.edges().map(|(from, to)| (to - from).norm()).fold(f64::MAX, f64::min);
-        return (!is_gap || narrowest_m >= LEAST_GAP_M).then_some(window);
+        return (!is_gap || window.narrowest_m() >= LEAST_GAP_M).then_some(window);
     }
     // Glass without a room is a window where it is in or on a wall. A balustrade or a canopy has air around it.
     let outward = match [normal, -normal].map(|way| normal.z.abs() <= 0.5 && is_outdoors(way, false)) {
