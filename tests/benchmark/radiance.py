@@ -3,6 +3,7 @@
 import importlib.util
 import math
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -110,14 +111,31 @@ def illuminance(folder, scene, sensors, options):
 
 
 def hourly_lux(folder, scene, sensors, weather, options):
-    """Sensors by hours, from daylight coefficients for 2,305 patches. The sun is spread over the nearest ones."""
+    """Upward sensors by hours. Coefficients carry the sky and the reflected sun, and rays the beam."""
+
+    def green(line, text=None):
+        run(f"{line} > values.bin", folder, text)
+        return np.fromfile(folder / "values.bin", "f4")[1::3]
+
+    def as_text(rows):
+        return "".join(" ".join(map(str, row)) + "\n" for row in rows)
+
     dome = primitive("glow", "dome", [1, 1, 1, 0])
     dome += "".join(primitive("source", f"half{z}", [0, 0, z, 180], "dome") for z in (1, -1))
     (folder / "scene.rad").write_text(scene + dome)
-    rows = "".join(" ".join(map(str, row)) + "\n" for row in sensors)
-    bins = "-e MF:4 -f reinhart.cal -b rbin -bn Nrbins -m dome"
     run("oconv -w -f scene.rad > scene.oct", folder)
-    run(f"rcontrib -w -h -I -faf -n {CORES} {options} {bins} scene.oct > coefficients.bin", folder, rows)
-    run(f"gendaymtx -h -of -m 4 -c 1 1 1 {weather} > skies.bin", folder)
-    coefficients, skies = (np.fromfile(folder / f"{name}.bin", "f4")[1::3] for name in ("coefficients", "skies"))
-    return 179 * coefficients.reshape(len(sensors), -1) @ skies.reshape(-1, 8760)
+    gather = f"rcontrib -w -h -I -faf -n {CORES} {options}"
+    bins = "-e MF:4 -f reinhart.cal -b rbin -bn Nrbins -m dome scene.oct"
+    total, direct = (green(f"{gather} {ab} {bins}", as_text(sensors)).reshape(len(sensors), -1) for ab in ("", "-ab 1"))
+    sky, sun = (green(f"gendaymtx -h -of -m 4 -c 1 1 1 {part} {weather}").reshape(-1, 8760) for part in ("-s", "-d"))
+    lux = total @ sky + (total - direct) @ sun
+
+    # Each sun is named after its minute of the year.
+    run(f"gendaymtx -h -n -c 1 1 1 -D suns.rad {weather}", folder)
+    pattern = r"light solar(\d+)\s+0\s+0\s+3 (\S+) .*?source \S+\s+0\s+0\s+4 (\S+) (\S+) (\S+) (\S+)"
+    suns = np.array(re.findall(pattern, (folder / "suns.rad").read_text(), re.DOTALL), float)
+    rays = [(*sensor[:3], *toward) for sensor in sensors for toward in suns[:, 2:5]]
+    passed = green("rtrace -w -h -faf -ab 0 -lr 1 -st 1 scene.oct", as_text(rays)).reshape(len(sensors), -1)
+    beam = suns[:, 1] * math.pi * np.radians(suns[:, 5] / 2) ** 2 * suns[:, 4]
+    lux[:, (suns[:, 0] // 60).astype(int)] += passed * beam
+    return 179 * lux
