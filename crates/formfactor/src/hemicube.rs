@@ -93,6 +93,7 @@ pub(crate) struct PixelSample {
     /// steps would beat with the slats of a blind: all on a slat or all between, and with no sign of noise.
     pub scramble: f32,
     /// In a single-packet sample.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "the processor has these cells as vectors"))]
     pub cell: usize,
 }
 

@@ -43,6 +43,12 @@ impl Frame {
         self.origin + self.direction_to_model(point.coords) / self.metres_per_unit
     }
 
+    /// In the model's coordinates, with the decimals that resolve so many decimals of a metre.
+    pub fn to_model_rounded(&self, point: Point, decimals: u8) -> Point {
+        let steps_per_unit = 10_f64.powf((f64::from(decimals) + self.metres_per_unit.log10()).ceil());
+        self.to_model(point).map(|part| (part * steps_per_unit).round() / steps_per_unit + 0.0)
+    }
+
     pub fn sensor_to_scene(&self, sensor: Sensor) -> Sensor {
         Sensor { position: self.to_scene(sensor.position), normal: self.direction_to_scene(sensor.normal) }
     }

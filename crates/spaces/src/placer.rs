@@ -76,9 +76,8 @@ impl<'a> Placer<'a> {
 
     /// A tenth of a millimetre is what the table shows, so that it gives the very same sensors when read back.
     fn rounded(&self, in_scene: Sensor) -> [Sensor; 2] {
-        let steps_per_unit = 10_f64.powf((4.0 + self.frame.metres_per_unit.log10()).ceil());
-        let Sensor { position, normal } = self.frame.sensor_to_model(in_scene);
-        let position = position.map(|coordinate| (coordinate * steps_per_unit).round() / steps_per_unit);
+        let position = self.frame.to_model_rounded(in_scene.position, 4);
+        let normal = self.frame.direction_to_model(in_scene.normal);
         let in_model = Sensor { position, normal: normal.map(|part| (part * 1e9).round() / 1e9) };
         [in_model, self.frame.sensor_to_scene(in_model)]
     }

@@ -4,19 +4,10 @@ use mesh::Model;
 use nalgebra::Vector2;
 
 use crate::room::Room;
-use crate::window::Window;
+use crate::window::{Blind, Window};
 
 /// Group 0 has no blind. By default, groups 1 to 4 face north, east, south and west, and 5 is in the roof.
 pub const SHADING_GROUPS: usize = 8;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Blind {
-    /// With the room's other windows on that side.
-    BySide,
-    /// With the room's other windows that have this label.
-    Group(String),
-    None,
-}
 
 impl Window {
     /// The nearest point of the compass to the side of its room that it is on.

@@ -7,13 +7,22 @@ use visibility::Ray;
 
 use crate::pores::{DEEPEST_REVEAL_M, Pore};
 use crate::room::Room;
-use crate::shading::Blind;
 use crate::sight::{distance_m, reach_m};
 
 /// Points of reference stand this far off glass and walls.
 const CLEAR_M: f64 = 0.003;
 /// No frame is wider, and no pier narrower.
 pub(crate) const WIDEST_BAR_M: f64 = 0.22;
+
+/// How a window's blind moves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Blind {
+    /// With the room's other windows on that side.
+    BySide,
+    /// With the room's other windows that have this label.
+    Group(String),
+    None,
+}
 
 /// An opening to the outdoors, glazed or not.
 #[derive(Clone, Debug)]

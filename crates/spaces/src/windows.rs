@@ -268,7 +268,8 @@ mod tests {
 
     use super::*;
     use crate::buildings::Buildings;
-    use crate::shading::{Blind, shading_groups};
+    use crate::shading::shading_groups;
+    use crate::window::Blind;
 
     fn in_south_wall([left, right]: [f64; 2]) -> [[f64; 3]; 4] {
         [[left, 0.0, 1.0], [right, 0.0, 1.0], [right, 0.0, 2.5], [left, 0.0, 2.5]]

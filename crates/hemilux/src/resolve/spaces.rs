@@ -113,13 +113,8 @@ pub fn rooms(study: &Study, frame: &Frame, scene: &Scene, model: &Model, mut fou
 
 /// The study with every room as an outline.
 pub fn with_outlines(study: &Study, frame: &Frame, rooms: &[Room]) -> Study {
-    let steps_per_unit = 10_f64.powf((3.0 + frame.metres_per_unit.log10()).ceil());
     let in_model = |ring: &Vec<Point>| -> Vec<[f64; 3]> {
-        ring.iter()
-            .map(|&corner| {
-                frame.to_model(corner).map(|part| (part * steps_per_unit).round() / steps_per_unit + 0.0).into()
-            })
-            .collect()
+        ring.iter().map(|&corner| frame.to_model_rounded(corner, 3).into()).collect()
     };
     let specs = |room: &Room| {
         let spec = |space: &Space| RoomSpec {

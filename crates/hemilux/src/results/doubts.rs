@@ -28,9 +28,8 @@ impl std::fmt::Display for Doubt {
 }
 
 fn place(stages: &Stages, point: Point) -> String {
-    let digits = (2.0 + stages.frame().metres_per_unit.log10()).ceil().max(0.0) as usize;
-    let [x, y, z] = stages.frame().to_model(point).into();
-    format!("{x:.digits$}, {y:.digits$}, {z:.digits$}")
+    let [x, y, z] = stages.frame().to_model_rounded(point, 2).into();
+    format!("{x}, {y}, {z}")
 }
 
 /// Those that leave no result worth having.

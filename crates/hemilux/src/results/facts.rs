@@ -73,7 +73,6 @@ pub fn check(stages: &Stages) -> Check {
 
 pub fn windows(stages: &Stages) -> Vec<WindowFacts> {
     let rounded = |value: f64, steps: f64| (value * steps).round() / steps + 0.0;
-    let steps_per_unit = 10_f64.powf((3.0 + stages.frame().metres_per_unit.log10()).ceil());
     let facts = |window: &Window| {
         let tilt_deg = rounded(window.outward.z.clamp(-1.0, 1.0).acos().to_degrees(), 10.0);
         let bearing_deg = window.outward.x.atan2(window.outward.y).to_degrees() + stages.study.model.north;
@@ -83,7 +82,7 @@ pub fn windows(stages: &Stages) -> Vec<WindowFacts> {
             area_m2: rounded(window.area_m2, 1e3),
             azimuth_deg: if tilt_deg == 0.0 { 0.0 } else { rounded(bearing_deg.rem_euclid(360.0), 10.0) % 360.0 },
             tilt_deg,
-            centre: stages.frame().to_model(window.centre).map(|part| rounded(part, steps_per_unit)).into(),
+            centre: stages.frame().to_model_rounded(window.centre, 3).into(),
             glazed: window.is_glazed,
             scored: window.is_scored,
             vsc_pct: None,
