@@ -234,3 +234,56 @@ fn a_loggia_with_a_glass_balustrade_is_outdoors_and_a_hood_is_no_reveal() {
     let overhang = Obj::room().face("hood", &[[0.5, -0.6, 2.5], [3.5, -0.6, 2.5], [3.5, 0.0, 2.5], [0.5, 0.0, 2.5]]);
     assert!(vsc(&cheeks(overhang.clone(), [0.5, 3.5], -0.6, [0.9, 2.5])) < vsc(&overhang));
 }
+
+#[test]
+fn a_light_shelf_parts_two_panes_and_a_transom_does_not() {
+    let with_shelf = |depth_m: f64| {
+        let panes = Obj::bare_room().sheet("glass", [0.5, 0.0], [3.5, 0.0], [0.9, 1.9]).sheet(
+            "glass",
+            [0.5, 0.0],
+            [3.5, 0.0],
+            [2.0, 2.8],
+        );
+        let obj = panes.solid("shelf", [0.4, -depth_m, 1.92], [3.6, 0.0, 1.98]);
+        let windows = solve(&obj, json!({ "standard": "vsc", "quality": "draft" })).summary().windows;
+        windows.iter().map(|window| window.vsc_pct.unwrap()).collect::<Vec<_>>()
+    };
+    let parted = with_shelf(0.8);
+    assert!(
+        parted.len() == 2 && parted.iter().any(|&vsc| vsc > 39.0) && parted.iter().all(|&vsc| vsc > 10.0),
+        "{parted:?}"
+    );
+    assert_eq!(with_shelf(0.15).len(), 1);
+}
+
+#[test]
+fn a_roof_light_that_runs_down_to_the_eaves_is_one_window() {
+    let slope = |[x0, x1]: [f64; 2], [y0, y1]: [f64; 2]| {
+        [[x0, y0], [x1, y0], [x1, y1], [x0, y1]].map(|[x, y]| [x, y, 0.5 + 0.7 * y])
+    };
+    let gable = |x: f64| [[x, 0.0, 0.0], [x, 6.0, 0.0], [x, 6.0, 4.7], [x, 0.0, 0.5]];
+    let attic =
+        Obj::default().face("floor", &PLAN.map(|[x, y]| [x, y, 0.0])).face("roof", &slope([0.0, 4.0], [0.0, 6.0]));
+    let attic = attic.face("wall", &gable(0.0)).face("wall", &gable(4.0)).sheet("wall", PLAN[0], PLAN[1], [0.0, 0.5]);
+    let attic = attic.sheet("wall", PLAN[2], PLAN[3], [0.0, 4.7]).face("glass", &slope([1.0, 2.0], [0.2, 3.0]));
+    let windows = Folder::with(&attic).load(json!({})).check().windows;
+    assert_eq!(windows.len(), 1);
+    assert_relative_eq!(windows[0].area_m2, 2.8 * 0.7_f64.hypot(1.0), max_relative = 0.01);
+}
+
+#[test]
+fn context_reflects_as_before_on_a_coarse_mesh() {
+    let folder = Folder::with(&Obj::room().solid("neighbour", [-6.0, -9.0, 0.0], [10.0, -3.0, 9.0]));
+    let run = |flags: &str, out: &str| {
+        folder.run(&format!(
+            "solve room.obj --up z --units m --sun-altitude 40 --sun-azimuth 20 --only sensors,mesh --out {out}{flags}"
+        ));
+        (
+            mean(&folder.numbers(&format!("{out}/sensors.csv"), "illuminance_lux")),
+            folder.read(&format!("{out}/mesh.obj")).lines().count(),
+        )
+    };
+    let [whole, coarse] = [run("", "whole"), run(" --context neighbour", "coarse")];
+    assert_relative_eq!(whole.0, coarse.0, max_relative = 0.02);
+    assert!(coarse.1 < whole.1, "{whole:?} {coarse:?}");
+}

@@ -99,3 +99,10 @@ def test_keywords_change_a_study_as_flags_do(tmp_path, command):
     assert tally.finished == 1
     for name in ["study.json", "sensors.csv"]:
         assert len({(tmp_path / "o" / run / name).read_text() for run in ["flags", "keywords", "a_north-0"]}) == 1
+
+
+def test_python_has_the_last_word_on_rooms_and_windows(tmp_path):
+    (tmp_path / "room.obj").write_text(obj_text(room_faces()))
+    rooms, windows = [{"found": "*", "name": "Studio"}], [{"found": "*", "name": "Street"}]
+    summary = hemilux.solve(tmp_path / "room.obj", model=FRAME, rooms=rooms, windows=windows, quality="draft").summary
+    assert [(window["name"], window["room"]) for window in summary["windows"]] == [("Street", "Studio")]

@@ -7,7 +7,7 @@ use mesh::Model;
 use mesh::tessellation::{HIDDEN, Tessellation, Vertex};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use scene::{Lighting, Receiver, Rgb, Scene};
+use scene::{Lighting, Receiver, Rgb, Role, Scene};
 use spaces::Room;
 use visibility::Bounds;
 
@@ -16,6 +16,8 @@ const COARSE_VERTICES: f64 = 16_000.0;
 const EDGE_M: [f64; 2] = [0.18, 0.55];
 /// Outdoors, edges grow by this share of their distance from the rooms.
 const EDGE_GROWTH: f64 = 0.25;
+/// Those of context are this many times as long, and are never halved.
+const CONTEXT_EDGES: f64 = 8.0;
 /// Vertices of one island that face the same way within this share of an edge share one gather.
 const SHARING: f32 = 0.25;
 /// Edges are halved where the gathered light at their ends differs by more than this share...
@@ -33,6 +35,8 @@ pub struct LitMesh {
     pub sun: Vec<Rgb>,
     pub electric: Vec<Rgb>,
     edge_m: f32,
+    /// For each island.
+    is_context: Vec<bool>,
 }
 
 fn receiver(vertex: &Vertex) -> Receiver {
@@ -50,9 +54,11 @@ impl LitMesh {
             .clamp(EDGE_M[0], EDGE_M[1])
             .min(size.max() / 30.0)
             .max(size.max() / 2000.0);
-        let edge_at = |point: &scene::Point| {
+        let is_context = |facet: u32| scene.surface_of(model.facets[facet as usize].polygon).role == Role::Context;
+        let edge_at = |facet: u32, point: &scene::Point| {
             let outside_m = (point - point.sup(&focus.low.cast()).inf(&focus.high.cast())).norm();
-            edge_m + EDGE_GROWTH * (outside_m - 2.0 * edge_m).max(0.0)
+            edge_m * if is_context(facet) { CONTEXT_EDGES } else { 1.0 }
+                + EDGE_GROWTH * (outside_m - 2.0 * edge_m).max(0.0)
         };
         let mut mesh = Tessellation::new(model, scene, edge_at);
 
@@ -63,6 +69,10 @@ impl LitMesh {
         {
             ends[mesh.vertices[side[0] as usize].island as usize].get_or_insert([number; 2])[1] = number;
         }
+        let is_context = ends
+            .iter()
+            .map(|ends| ends.is_some_and(|ends| ends.iter().all(|side| is_context(mesh.triangles[side / 2].facet))))
+            .collect();
         let is_buried = |&side: &usize| {
             let triangle = &mesh.triangles[side / 2];
             let middle = triangle.sides[side % 2]
@@ -79,7 +89,7 @@ impl LitMesh {
             &ends.par_iter().map(|ends| ends.is_some_and(|ends| !ends.iter().all(is_buried))).collect::<Vec<_>>(),
         );
         let dark = vec![Rgb::BLACK; mesh.vertices.len()];
-        Self { mesh, gathered: dark.clone(), sun: dark.clone(), electric: dark, edge_m: edge_m as f32 }
+        Self { mesh, is_context, gathered: dark.clone(), sun: dark.clone(), electric: dark, edge_m: edge_m as f32 }
     }
 
     pub fn lux(&self, vertex: usize) -> Rgb {
@@ -114,7 +124,7 @@ impl LitMesh {
 
         let is_steep = |ends: [u32; 2]| {
             let [a, b] = ends.map(|end| self.gathered[end as usize].luminance());
-            (a - b).abs() > GATHERED_STEP * a.max(b) && self.mesh.length_m(ends) > 0.6 * self.edge_m
+            (a - b).abs() > GATHERED_STEP * a.max(b) && self.may_halve(ends, 0.6 * self.edge_m)
         };
         let steep: Vec<[u32; 2]> = self.mesh.edges(is_steep);
         let first = self.mesh.vertices.len();
@@ -187,9 +197,8 @@ impl LitMesh {
         while self.mesh.vertices.len() < MOST_VERTICES
             && self.sun.iter().chain(&self.electric).any(|lux| !lux.is_black())
         {
-            let edges = self
-                .mesh
-                .edges(|ends| ends[1] as usize >= first_new && self.mesh.length_m(ends) > self.shortest_m(ends));
+            let edges =
+                self.mesh.edges(|ends| ends[1] as usize >= first_new && self.may_halve(ends, self.shortest_m(ends)));
             let middles = direct(&edges.par_iter().map(|&ends| self.mesh.between(ends)).collect::<Vec<_>>(), false);
             let bends = |(ends, (sun, electric)): &([u32; 2], (Rgb, Rgb))| {
                 let mean = |value: &dyn Fn(usize) -> Rgb| {
@@ -211,6 +220,10 @@ impl LitMesh {
                 self.electric.push(electric);
             }
         }
+    }
+
+    fn may_halve(&self, ends: [u32; 2], shortest_m: f32) -> bool {
+        self.mesh.length_m(ends) > shortest_m && !self.is_context[self.mesh.vertices[ends[0] as usize].island as usize]
     }
 
     /// Shadows are followed down to edges of this length, which grows away from the origin as the mesh does.

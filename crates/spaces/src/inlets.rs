@@ -1,6 +1,7 @@
 //! Light checks the list of windows: all direct sky on a room's plane must come through one of them.
 
 use mesh::{Convex, Model};
+use rustc_hash::FxHashSet;
 use scene::{Point, Vector};
 use visibility::{LANES, Ray};
 
@@ -125,5 +126,8 @@ pub(crate) fn audit(model: &Model, locator: &Locator, listed: &Listed, room: usi
         let path = by_gaps[by_gaps.len() / 2];
         Leak { room, share, place: path.from + path.way * path.last_room(model, locator, room).1 }
     });
-    (by_glass.iter().filter_map(inlet).collect(), leak)
+    // One path speaks for all that pass the same panes.
+    let mut seen = FxHashSet::default();
+    let is_new = |path: &&&Path| seen.insert(path.panes.iter().map(|pane| pane.0).collect::<Vec<_>>());
+    (by_glass.iter().filter(is_new).filter_map(inlet).collect(), leak)
 }

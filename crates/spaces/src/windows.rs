@@ -5,7 +5,7 @@ use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scene::{Opening, Point, Scene, Vector};
-use visibility::{Bounds, Bvh};
+use visibility::{Bounds, Bvh, Ray};
 
 use crate::inlets::{Inlet, Leak, Listed, audit};
 use crate::locator::Locator;
@@ -170,7 +170,7 @@ fn clusters<'a>(
                 });
                 gaps_m[0].max(gaps_m[1]) <= WIDEST_BAR_M && gaps_m[2] <= reach_m
             };
-            if other != number && own.rooms == pores[other].rooms && may_join(own, pores[other]) && is_near() {
+            if other != number && own.rooms == pores[other].rooms && is_near() && may_join(own, pores[other]) {
                 found.push((number as u32, other as u32));
             }
         });
@@ -193,6 +193,25 @@ fn mean_normal(pores: &[&Pore]) -> Option<Vector> {
     pores.iter().map(turned).sum::<Vector>().try_normalize(1e-9)
 }
 
+/// Whether a light shelf, a fin or a pier stands out between two panes. A mullion is not so deep.
+fn are_parted(model: &Model, a: &Pore, b: &Pore) -> bool {
+    const OUT_M: [f64; 2] = [0.1, 0.35];
+    let face_of = |pore: &Pore| pore.facet.map(|facet| model.facets[facet as usize].face);
+    let is_blocked = |out: Vector| {
+        let [from, to] = [(a, b), (b, a)].map(|(own, other)| {
+            let edge = own.outline.nearest_to(&other.outline.middle());
+            edge + (own.outline.middle() - edge).cap_magnitude(0.02) + out
+        });
+        model.tracer.cast(&[Ray::between(from, to)])[0].is_some()
+    };
+    let stands_out = |way: Vector| OUT_M.iter().all(|&m| is_blocked(way * m));
+    let lie_abreast = || (b.outline.middle() - a.outline.middle()).dot(&a.normal).abs() < OUT_M[0];
+    face_of(a) != face_of(b)
+        && a.normal.z.abs() <= 0.5
+        && lie_abreast()
+        && (stands_out(a.normal) || (a.rooms[0].is_none() && stands_out(-a.normal)))
+}
+
 fn of_pores(model: &Model, rooms: &[Room], pores: &[Pore]) -> Vec<Window> {
     let (glass, gaps): (Vec<&Pore>, Vec<&Pore>) = pores.iter().partition(|pore| pore.facet.is_some());
     // Curved glass is cut where it turns to another side of its room.
@@ -204,7 +223,9 @@ fn of_pores(model: &Model, rooms: &[Room], pores: &[Pore]) -> Vec<Window> {
     };
     let is_alike = |a: &Pore, b: &Pore| {
         let cosine = a.normal.dot(&b.normal);
-        (if a.rooms[0].is_some() { cosine } else { cosine.abs() }) > FLAT && side(a) == side(b)
+        (if a.rooms[0].is_some() { cosine } else { cosine.abs() }) > FLAT
+            && side(a) == side(b)
+            && !are_parted(model, a, b)
     };
     let mut all = clusters(rooms, &glass, is_alike);
     // The gaps in a slanting wall face two ways by turns. Those that go round a corner are parted there.

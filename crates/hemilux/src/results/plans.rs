@@ -68,6 +68,7 @@ fn draw_plans(stages: &Stages, title: &str, values: &[f64], mark: Mark) -> Vec<(
                 }
                 Mark::Dots => zone.area_m2.map_or(String::new(), |area| format!("{area:.1} m²")),
             };
+            let is_unscored = zone.room.is_some_and(|room| !stages.rooms()[room].is_scored);
             let turn = zone.room.map_or(Rotation2::identity(), |room| stages.rooms()[room].raster.turn);
             let drawn_at = |point: Point| match zone.lattice.zip(zone.room).filter(|_| matches!(mark, Mark::Cells(_))) {
                 Some((lattice, room)) => {
@@ -77,7 +78,10 @@ fn draw_plans(stages: &Stages, title: &str, values: &[f64], mark: Mark) -> Vec<(
                 None => point,
             };
             PlanGrid {
-                label: vec![zone.name.clone(), figure],
+                label: [zone.name.clone(), figure]
+                    .into_iter()
+                    .chain(is_unscored.then(|| "not scored".to_owned()))
+                    .collect(),
                 turn,
                 points: upward.map(|(viewpoint, value)| (drawn_at(viewpoint.position.cast().into()), value)).collect(),
             }
