@@ -110,8 +110,8 @@ def illuminance(folder, scene, sensors, options):
     return np.loadtxt(printed.splitlines(), ndmin=2) @ LUMINANCE, building + loading, whole - loading
 
 
-def hourly_lux(folder, scene, sensors, weather, options):
-    """Upward sensors by hours. Coefficients carry the sky and the reflected sun, and rays the beam."""
+def hourly_lux(folder, scene, sensors, weather, options, has_beam=True):
+    """Upward sensors by hours. Coefficients carry the sky and the reflected sun, and rays the beam if one gets in."""
 
     def green(line, text=None):
         run(f"{line} > values.bin", folder, text)
@@ -128,6 +128,8 @@ def hourly_lux(folder, scene, sensors, weather, options):
     bins = "-e MF:4 -f reinhart.cal -b rbin -bn Nrbins -m dome scene.oct"
     total, direct = (green(f"{gather} {ab} {bins}", as_text(sensors)).reshape(len(sensors), -1) for ab in ("", "-ab 1"))
     sky, sun = (green(f"gendaymtx -h -of -m 4 -c 1 1 1 {part} {weather}").reshape(-1, 8760) for part in ("-s", "-d"))
+    if not has_beam:
+        return 179 * total @ (sky + sun)
     lux = total @ sky + (total - direct) @ sun
 
     # Each sun is named after its minute of the year.

@@ -3,12 +3,10 @@
 use hemilux::{Building, Quality, Study};
 
 use crate::models::device;
-use crate::references::{CASES, Case, Errors, References};
+use crate::references::{CASES, Case, Errors, MEASURABLE_PCT, References};
 
-/// The estimate is within this factor of the true error, wherever that stands clear of the references' own noise.
-const ESTIMATE_FACTOR: f64 = 2.0;
-/// Twice the noise of the references.
-const MEASURABLE_PCT: f64 = 0.4;
+/// The least and the most that the true error may be of the estimate.
+const TRUE_OVER_ESTIMATE: [f64; 2] = [0.5, 1.3];
 
 fn limits(quality: Quality) -> Errors {
     let [p99_pct, bias_pct] = match quality {
@@ -33,7 +31,7 @@ fn hold(cases: &[Case], quality: Quality, seeds: u32) {
         let estimate = solution.estimated_error_pct().unwrap() / errors.rms_pct;
         let is_measurable = errors.rms_pct > MEASURABLE_PCT;
         if !figures.iter().zip([most.rms_pct, most.p99_pct, most.bias_pct]).all(|(figure, most)| *figure <= most)
-            || (is_measurable && estimate.max(estimate.recip()) > ESTIMATE_FACTOR)
+            || (is_measurable && !(TRUE_OVER_ESTIMATE[0]..=TRUE_OVER_ESTIMATE[1]).contains(&estimate.recip()))
         {
             misses.push(format!("{}, seed {seed}: {errors:.2?}, estimate {estimate:.2} times that", case.name));
         }
@@ -72,6 +70,7 @@ mod large {
     use hemilux::study::SensorSpec;
 
     use super::*;
+    use crate::hard;
 
     #[test]
     #[ignore = "takes a minute; .ci/run runs it"]
@@ -91,6 +90,15 @@ mod large {
         hold(&cases(&CASES).1, Quality::Final, 1);
     }
 
+    #[test]
+    #[ignore = "takes minutes; .ci/run runs it"]
+    fn hard_rooms_keep_the_promise_of_standard() {
+        let folder = tempfile::tempdir().unwrap();
+        let cases: Vec<Case> =
+            hard::studies(folder.path()).into_iter().map(|(name, study)| hard::against_itself(name, study)).collect();
+        hold(&cases, Quality::Standard, 5);
+    }
+
     /// Rows are held for 20,000 sensors at a time.
     #[test]
     fn sensors_beyond_the_first_batch_are_as_accurate() {
@@ -104,6 +112,7 @@ mod large {
         assert!(points.len() > 40_000);
         cases[0].study.sensors = vec![SensorSpec { points: Some(points), ..SensorSpec::default() }];
         cases[0].lux = cases[0].lux.repeat(COPIES);
+        cases[0].dim_lux = cases[0].dim_lux.repeat(COPIES);
         hold(&cases, Quality::Draft, 1);
     }
 }

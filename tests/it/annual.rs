@@ -138,11 +138,13 @@ fn blinds_close_on_the_sunny_side_only_and_the_standard_sets_the_grid() {
     let both_sides = Obj::room().sheet("glass", [0.5, 6.0], [3.5, 6.0], [0.9, 2.5]);
     let always_sunny = || epw(MIDDLE, 365, |_, hour| if (11..=14).contains(&hour) { [700.0, 100.0] } else { [0.0; 2] });
     let settings = |blind: f64| json!({ "standard": "leed", "quality": "final", "annual": { "hours": [11, 13], "summer_time": [], "blind_transmittance": blind } });
-    let shaded = |year: &Year| year.columns().pop().unwrap().1;
-    let leed = year(&Folder::with(&both_sides), always_sunny(), settings(0.0));
+    let shaded = |year: &Year| year.columns().into_iter().find(|column| column.0 == "da_blinds_pct").unwrap().1;
+    let mut black = settings(0.0);
+    black["annual"]["shading"] = json!([{ "states": [{ "reflectance": 0.1 }] }]);
+    let leed = year(&Folder::with(&both_sides), always_sunny(), black);
     assert_eq!((leed.sensors().points.len(), leed.sensors().points[0].position.z), (70, 0.76));
 
-    // Black blinds on the south leave what the north window gives, with the south one as a mirror that passes nothing.
+    // Black blinds on the south leave what the north window gives, with a dark wall in place of the south one.
     let north_only = Obj::bare_room().sheet("glass", [0.5, 6.0], [3.5, 6.0], [0.9, 2.5]).sheet(
         "dark",
         [0.5, 0.0],
@@ -150,7 +152,7 @@ fn blinds_close_on_the_sunny_side_only_and_the_standard_sets_the_grid() {
         [0.9, 2.5],
     );
     let mut plain = settings(0.0);
-    plain["materials"] = json!({ "dark": { "mirror": 0.12 } });
+    plain["materials"] = json!({ "dark": { "reflectance": 0.1 } });
     let expected = year(&Folder::with(&north_only), always_sunny(), plain)
         .figures()
         .iter()

@@ -88,7 +88,7 @@ fn a_room_or_a_window_that_is_not_scored_gets_no_verdict() {
 fn blinds_close_on_an_unglazed_window_and_behind_a_glass_screen_unless_the_study_says_not() {
     let closes = |obj: &Obj, windows: Value| {
         let summary = year(obj, json!({ "standard": "leed", "windows": windows })).unwrap();
-        !summary.rooms[0].verdicts[0].assumed.contains("in 0 hours")
+        !["in 0 hours", "no blinds"].iter().any(|words| summary.rooms[0].verdicts[0].assumed.contains(words))
     };
     assert!(closes(&with_hole([0.9, 2.5]), json!([])));
     assert!(closes(&Obj::room().sheet("glass", [-9.0, -1.0], [9.0, -1.0], [0.0, 9.0]), json!([])));

@@ -20,6 +20,9 @@ pub const CASES: [(&str, &str); 11] = [
     ("openplan", "sunny"),
 ];
 
+/// Twice the noise of the references. Below it, a true error is not known well enough to judge an estimate by.
+pub const MEASURABLE_PCT: f64 = 0.4;
+
 /// The buildings, unpacked.
 pub struct References(tempfile::TempDir);
 
@@ -29,7 +32,7 @@ pub struct Case {
     /// NaN on the edge of a sunbeam.
     pub lux: Vec<f64>,
     /// Errors are relative to the reference, or to this if it is more.
-    pub dim_lux: f64,
+    pub dim_lux: Vec<f64>,
 }
 
 /// Relative errors over some sensors.
@@ -62,11 +65,12 @@ impl References {
             json!({ "model": { "up": "z", "units": "m" }, "sky": sky, "sensors": [{ "file": file("pts") }] });
         let mut table = csv::Reader::from_path(file("csv")).unwrap();
         let column = table.headers().unwrap().iter().position(|header| header == light).unwrap();
+        let lux: Vec<f64> = table.records().map(|row| row.unwrap()[column].parse().unwrap()).collect();
         Case {
             name: format!("{building}, {light}"),
             study: Study::of_model(file("obj")).overlaid(&settings.to_string()).unwrap(),
-            lux: table.records().map(|row| row.unwrap()[column].parse().unwrap()).collect(),
-            dim_lux,
+            dim_lux: vec![dim_lux; lux.len()],
+            lux,
         }
     }
 }
@@ -74,9 +78,9 @@ impl References {
 impl Case {
     pub fn errors(&self, lux: &[f64]) -> Errors {
         assert_eq!(lux.len(), self.lux.len());
-        let known = lux.iter().zip(&self.lux).filter(|(_, reference)| !reference.is_nan());
+        let known = lux.iter().zip(&self.lux).zip(&self.dim_lux).filter(|((_, reference), _)| !reference.is_nan());
         let mut errors: Vec<f64> =
-            known.map(|(lux, reference)| 100.0 * (lux - reference) / reference.max(self.dim_lux)).collect();
+            known.map(|((lux, reference), dim_lux)| 100.0 * (lux - reference) / reference.max(*dim_lux)).collect();
         errors.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
         let count = errors.len() as f64;
         Errors {

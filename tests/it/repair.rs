@@ -40,9 +40,11 @@ fn a_pane_counts_once_whether_it_is_a_sheet_two_faces_or_a_slab() {
     }
     let unit =
         |gap: f64, count: u8| (0..count).fold(none(), |obj, k| slab(obj, 1.0 + f64::from(k) * (gap + 0.004), 0.004));
+    // Light goes to and fro between two units.
+    let mirrored = f64::from(hemilux::scene::Bsdf::glass(0.85).specular.unwrap().at(1.0)[1]);
     assert_relative_eq!(
         &[unit(0.016, 2), unit(0.05, 3), unit(0.06, 2)].map(passed)[..],
-        &[0.85, 0.85, 0.85 * 0.85][..],
+        &[0.85, 0.85, 0.85 * 0.85 / (1.0 - mirrored * mirrored)][..],
         epsilon = 1e-4
     );
     // Nothing opaque is lost in a unit, or in the plane of its pane.

@@ -1,4 +1,4 @@
-"""Luminaires, mirrors, diffusing sheets, a year and HDR pictures, against Radiance. `-s` prints the differences."""
+"""Luminaires, mirrors, diffusing sheets, years and HDR pictures, against Radiance. `-s` prints the differences."""
 
 import datetime
 
@@ -89,6 +89,70 @@ def test_a_year_has_the_mean_and_the_autonomy_of_rcontrib_and_gendaymtx(tmp_path
     autonomy = np.sqrt(np.mean((ours["da_pct"] - 100 * (occupied >= 1000).mean((1, 2))) ** 2))
     print(f"year: mean lux {mean_pct:.1f} % rms, DA {autonomy:.1f} points rms")
     assert mean_pct < 3 and autonomy < 1.5
+
+
+def write_louvres(file):
+    """A Klems file of slats that throw the light from above upward, pass a little diffusely, and reflect the rest."""
+    edges, counts = [0, 5, 15, 25, 35, 45, 55, 65, 75, 90], [1, 8, 16, 20, 24, 24, 24, 16, 12]
+    rings = list(zip(edges, edges[1:], counts, strict=False))
+    angles = np.array([(np.radians(a + b) / 2, 2 * np.pi * k / n) for a, b, n in rings for k in range(n)])
+    x, y = np.sin(angles[:, 0]) * np.array([np.cos(angles[:, 1]), np.sin(angles[:, 1])])
+    inward = 0.03 + 0.8 * np.exp(-((x[:, None] - x) ** 2 + (y[:, None] + y) ** 2) / 0.08) * (y < 0)
+    basis = "".join(
+        f"<AngleBasisBlock><Theta>{(a + b) / 2}</Theta><nPhis>{n}</nPhis><ThetaBounds><LowerTheta>{a}</LowerTheta>"
+        f"<UpperTheta>{b}</UpperTheta></ThetaBounds></AngleBasisBlock>"
+        for a, b, n in rings
+    )
+    blocks = "".join(
+        f'<WavelengthData><Wavelength unit="Integral">Visible</Wavelength><WavelengthDataBlock>'
+        f"<WavelengthDataDirection>{direction}</WavelengthDataDirection><ColumnAngleBasis>LBNL/Klems Full"
+        "</ColumnAngleBasis><RowAngleBasis>LBNL/Klems Full</RowAngleBasis><ScatteringData>"
+        f"{' '.join(f'{value:.5f}' for value in values.ravel())}</ScatteringData></WavelengthDataBlock></WavelengthData>"
+        for direction, values in (("Transmission Front", inward), ("Reflection Back", np.full_like(inward, 0.15)))
+    )
+    file.write_text(
+        "<WindowElement><FileType>BSDF</FileType><Optical><Layer><DataDefinition><IncidentDataStructure>Columns"
+        "</IncidentDataStructure><AngleBasis><AngleBasisName>LBNL/Klems Full</AngleBasisName>"
+        f"{basis}</AngleBasis></DataDefinition>{blocks}</Layer></Optical></WindowElement>"
+    )
+
+
+def test_a_year_behind_a_klems_blind_has_the_autonomy_of_the_matrix_method(tmp_path):
+    south = [upright("wall", (0, 0), (4, 0), z) for z in ((0, 1), (2.5, 3))]
+    faces = [*SHELL, *south, upright("glass", (0, 0), (4, 0), (1, 2.5)), level("ceiling", (0, 4), (0, 6), 3)]
+    (tmp_path / "room.obj").write_text(obj_text(faces))
+    write_weather(tmp_path / "year.wea")
+    write_louvres(tmp_path / "louvres.xml")
+    (tmp_path / "closed.csv").write_text("1\n" * 8760)
+    shading = [{"states": [{"bsdf": tmp_path / "louvres.xml"}], "schedule": tmp_path / "closed.csv"}]
+    materials = {name: {"reflectance": value} for name, value in PAINTS.items()}
+    study = {"model": FRAME, "materials": materials, "sensors": PLANE, "annual": {"shading": shading}}
+    ours = hemilux.annual(tmp_path / "room.obj", weather=tmp_path / "year.wea", **study).metrics
+
+    scene = "".join(radiance.primitive("plastic", name, [value] * 3 + [0, 0]) for name, value in PAINTS.items())
+    scene += radiance.glass("glass", 0.65) + radiance.polygons(tmp_path / "room.obj")
+    scene += "void BSDF louvres 6 0 louvres.xml 0 0 1 . 0 0\n"
+    scene += radiance.primitive("polygon", "blind", [0, 0.003, 1, 0, 0.003, 2.5, 4, 0.003, 2.5, 4, 0.003, 1], "louvres")
+    lux = radiance.hourly_lux(tmp_path, scene, PLANE, "year.wea", radiance.uncached(131072, 0.25), has_beam=False)
+    occupied = lux.reshape(len(PLANE), 365, 24)[:, :, 8:18]
+    mean_pct = 100 * np.sqrt(np.mean((ours["mean_blinds_lux"] / occupied.mean((1, 2)) - 1) ** 2))
+    autonomy = np.abs(ours["da_blinds_pct"] - 100 * (occupied >= 300).mean((1, 2))).max()
+    print(f"Klems year: mean lux {mean_pct:.1f} % rms, DA at most {autonomy:.1f} points")
+    assert mean_pct < 4 and autonomy < 2
+
+
+def test_evalglare_reads_a_warm_lamp_and_no_display_highlight(tmp_path):
+    faces = [*SHELL, upright("wall", (0, 0), (4, 0), (0, 3)), level("ceiling", (0, 4), (0, 6), 3)]
+    (tmp_path / "room.obj").write_text("mtllib room.mtl\n" + obj_text(faces))
+    (tmp_path / "room.mtl").write_text("newmtl wall\nKd 0.3 0.3 0.3\nKs 0.9 0.9 0.9\nNs 20\nillum 2\n")
+    lights = [{"type": "point", "position": [2, 4, 2], "lumens": 5000, "kelvin": 2700}]
+    views = [{"projection": "fisheye", "eye": [2, 3, 1.2], "target": [2, 0, 1.2], "formats": ["hdr"]}]
+    study = {"sky": {"type": "none"}, "lights": lights, "views": views, "sensors": np.array([[2, 3, 1.2, 0, -1, 0]])}
+    building = hemilux.Building(tmp_path / "room.obj", model=FRAME, **study)
+    building.render(tmp_path)
+    found = float(radiance.run("evalglare -V view.hdr || true", tmp_path))
+    print(f"evalglare, 2700 K: {100 * (found / building.solve().lux[0] - 1):.1f} %")
+    assert found == pytest.approx(building.solve().lux[0], rel=0.02)
 
 
 def test_evalglare_finds_our_vertical_illuminance_in_our_fisheye(tmp_path):

@@ -1,11 +1,13 @@
 //! The skies of a year's lit hours, on the subpatches of the dome.
 
-use formfactor::{Arrival, Environment, Shadows, Viewpoint};
+use std::sync::Arc;
+
+use formfactor::{Arrival, Beam, Environment, Search, Shadows, Viewpoint};
 use nalgebra::{DMatrix, DMatrixView, Dyn};
 use rayon::prelude::*;
 use sky::dome::{self, SUBPATCHES};
 use sky::{Daylight, Direction, Weather};
-use transport::{Beam, Sources};
+use transport::Sources;
 
 /// Sensors whose hours are held at one time, by each thread.
 pub(crate) const SENSORS_PER_CHUNK: usize = 96;
@@ -16,7 +18,7 @@ const SUN_SPREAD_RAD: f64 = 0.11;
 pub(crate) struct LitHour {
     /// From the start of the year.
     pub hour: usize,
-    pub sun: Option<Beam>,
+    pub sun: Option<Arc<Beam>>,
     /// The exitance of the subpatches that stand for the sun.
     pub sun_subpatches: Vec<(usize, f32)>,
 }
@@ -38,7 +40,7 @@ pub struct Climate {
 }
 
 impl Climate {
-    pub fn new(weather: &Weather, north_deg: f64, ground_reflectance: f64) -> Self {
+    pub fn new(environment: Environment, weather: &Weather, north_deg: f64, ground_reflectance: f64) -> Self {
         let is_lit =
             |&hour: &usize| weather.hours[hour].diffuse_horizontal_w_m2 + weather.hours[hour].direct_normal_w_m2 > 0.0;
         let lit: Vec<usize> = (0..weather.hours.len()).filter(is_lit).collect();
@@ -46,11 +48,10 @@ impl Climate {
         let fill = |(sky, &hour): (&mut [f32], &usize)| {
             let day = Daylight { ground_reflectance, ..weather.daylight(hour) }.turned(north_deg);
             sky.copy_from_slice(&day.exitance_of_subpatches());
-            let sun = Beam::of(&day);
-            (
-                LitHour { hour, sun, sun_subpatches: sun.map_or(Vec::new(), |_| spread(&day.to_sun, day.beam_lux())) },
-                day.sky_lux,
-            )
+            let sun =
+                Sources::sun_of(&day).map(|sun| Arc::new(Shadows::new(environment).reflected(sun, Search::Quick)));
+            let sun_subpatches = sun.as_ref().map_or(Vec::new(), |_| spread(&day.to_sun, day.beam_lux()));
+            (LitHour { hour, sun, sun_subpatches }, day.sky_lux)
         };
         let (hours, lit_lux): (Vec<LitHour>, Vec<f64>) = skies.par_chunks_mut(SUBPATCHES).zip(&lit).map(fill).unzip();
         let mut diffuse_lux = vec![0.0; weather.hours.len()];
@@ -66,21 +67,6 @@ impl Climate {
     /// The hours that have light, from the start of the year. All hourly values are for these alone.
     pub fn lit_hours(&self) -> impl ExactSizeIterator<Item = usize> {
         self.lit.hours.iter().map(|hour| hour.hour)
-    }
-
-    /// Calls `visit` for each way that the sun reaches a viewpoint in a lit hour: with the viewpoint, the hour and its lux.
-    pub(crate) fn sun_on(
-        &self,
-        environment: Environment,
-        viewpoints: &[Viewpoint],
-        mut visit: impl FnMut(usize, usize, f32, Arrival),
-    ) {
-        let mut shadows = Shadows::new(environment);
-        for (hour, sun) in self.lit.hours.iter().enumerate().filter_map(|(number, hour)| Some((number, hour.sun?))) {
-            shadows.beam_on(viewpoints, sun.toward, |viewpoint, arrival| {
-                visit(viewpoint, hour, sun.lux * arrival.lux.luminance(), arrival)
-            });
-        }
     }
 
     /// The light to plan the form factors for: the year's mean sky with some of its sun, and an overcast one.
@@ -103,13 +89,32 @@ impl Climate {
         let year = Sources {
             sky: dome::subpatch_of_bins().into_iter().map(|subpatch| sums[subpatch]).collect(),
             suns: Vec::new(),
+            is_shared: true,
             global_lux,
         };
-        Sources::mean(&[Sources::new(&self.overcast), year.clone(), year])
+        let overcast =
+            Sources { sky: self.overcast.exitance(), global_lux: self.overcast.global_lux() as f32, ..year.clone() };
+        Sources::mean(&[overcast, year.clone(), year])
     }
 }
 
 impl Skies {
+    /// Calls `visit` for each way that the sun reaches a viewpoint in a wanted hour: with the viewpoint and the hour's place.
+    pub fn sun_on(
+        &self,
+        environment: Environment,
+        viewpoints: &[Viewpoint],
+        is_wanted: impl Fn(usize) -> bool,
+        mut visit: impl FnMut(usize, usize, Arrival),
+    ) {
+        let mut shadows = Shadows::new(environment);
+        for (place, hour) in self.hours.iter().enumerate() {
+            if let Some(sun) = hour.sun.as_ref().filter(|_| is_wanted(place)) {
+                shadows.beam_on(viewpoints, sun, |viewpoint, arrival| visit(viewpoint, place, arrival));
+            }
+        }
+    }
+
     /// The hours at these places.
     pub fn only(&self, places: &[usize]) -> Self {
         let skies = places.iter().flat_map(|place| &self.skies[place * SUBPATCHES..][..SUBPATCHES]).copied().collect();
@@ -118,7 +123,7 @@ impl Skies {
 
     /// Skylight and reflected sun: a row for each lit hour, and a column for each of some sensors.
     ///
-    /// Each sensor has its coefficients for all light, and then those for reflected light alone.
+    /// Each sensor has its coefficients for all light, and then those for diffusely reflected and scattered light alone.
     pub fn diffuse_lux(&self, coefficients: &[&[f32]]) -> DMatrix<f32> {
         let skies = DMatrixView::<f32, Dyn, Dyn>::from_slice_with_strides(
             &self.skies,

@@ -5,27 +5,31 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 use sky::dome::{self, PATCHES};
 use spaces::Sensors;
-use transport::{Context, ErrorTarget, Quality, Response, Result};
+use transport::{Context, ErrorTarget, Estimate, Quality, Response, Result, SensorSet};
 
-use crate::blinds::{Blinds, Shaded};
 use crate::climate::{Climate, SENSORS_PER_CHUNK};
-use crate::coefficients::{COEFFICIENTS_PER_SENSOR, Coefficients};
+use crate::coefficients::{self, COEFFICIENTS_PER_SENSOR};
 
-/// The lit hours of some sensors of one zone.
-pub struct Hours<'a> {
+/// One zone's share of a solve.
+pub struct Part {
     pub zone: usize,
+    /// Places among the lit hours, unless it has them all.
+    pub hours: Option<Vec<usize>>,
+}
+
+/// The hours of some sensors of one part.
+pub struct Hours<'a> {
+    pub part: &'a Part,
     pub sensors: Vec<usize>,
     climate: &'a Climate,
     coefficients: Vec<&'a [f32]>,
     /// Each has a row for each hour and a column for each sensor.
     lux: DMatrix<f32>,
     sun_lux: DMatrix<f32>,
-    shaded_lux: Option<DMatrix<f32>>,
 }
 
 /// Each method takes a sensor's place in `sensors`.
 impl Hours<'_> {
-    /// With the blinds open.
     pub fn lux(&self, place: usize) -> &[f32] {
         column(&self.lux, place)
     }
@@ -33,11 +37,6 @@ impl Hours<'_> {
     /// The part of that which is direct, unreflected sun.
     pub fn sun_lux(&self, place: usize) -> &[f32] {
         column(&self.sun_lux, place)
-    }
-
-    /// With the blinds working, if there are any.
-    pub fn shaded_lux(&self, place: usize) -> Option<&[f32]> {
-        self.shaded_lux.as_ref().map(|lux| column(lux, place))
     }
 
     /// For each sensor.
@@ -70,91 +69,90 @@ fn column(matrix: &DMatrix<f32>, place: usize) -> &[f32] {
     &matrix.as_slice()[place * matrix.nrows()..][..matrix.nrows()]
 }
 
-/// Solves a year at some sensors, and returns its rms error in per cent.
+/// Solves some parts, each of another zone, and returns their errors by zone.
 ///
 /// `reduce` is called on many threads, and `collect` with each of its results in a fixed order.
 pub fn hours<T: Send, E: From<transport::Error> + Send>(
     context: Context,
     climate: &Climate,
     sensors: &Sensors,
+    parts: &[Part],
     quality: Quality,
-    blinds: Option<&Blinds>,
     reduce: impl Fn(Hours) -> Result<T, E> + Sync,
     mut collect: impl FnMut(T),
-) -> Result<f64, E> {
+) -> Result<Estimate, E> {
     let context = context.without_emitters();
-    let viewpoints: Vec<Viewpoint> = sensors.in_scene.iter().map(Viewpoint::of).collect();
-    let mut zone_of = vec![0; viewpoints.len()];
-    for (number, zone) in sensors.zones.iter().enumerate() {
-        zone.sensors.iter().for_each(|&sensor| zone_of[sensor as usize] = number);
-    }
+    let of_part = |(part, own): (usize, &Part)| {
+        sensors.zones[own.zone].sensors.iter().map(move |&sensor| (sensor as usize, part))
+    };
+    let mut owners: Vec<(usize, usize)> = parts.iter().enumerate().flat_map(of_part).collect();
+    owners.sort_unstable();
+    let viewpoint = |sensor: usize| Viewpoint::of(&sensors.in_scene[sensor]);
+    let (viewpoints, regions) =
+        owners.iter().map(|&(sensor, part)| (viewpoint(sensor), parts[part].zone as u32)).unzip();
     // One hour's sky is less even than the year's, and so noisier.
     let target = ErrorTarget::new(quality);
     let target = ErrorTarget { sensors: 0.8 * target.sensors, patches: 0.9 * target.patches };
 
     let of_batch = |response: &Response| {
         context.watcher.begin("coefficients")?;
-        let solver = Coefficients { context, response };
-        let coefficients = solver.all()?;
-        let shaded = blinds.map(|blinds| blinds.shade(solver)).transpose()?;
-        let batch =
-            SolvedBatch { environment: context.environment, climate, viewpoints: &viewpoints, coefficients, shaded };
+        let coefficients = coefficients::solve(context, response)?;
 
         context.watcher.begin("hours")?;
+        let member = |(number, coefficients)| {
+            let (sensor, part): (usize, usize) = owners[number];
+            Member { sensor, part, viewpoint: viewpoint(sensor), coefficients }
+        };
         let mut members: Vec<Member> =
-            response.sensors().enumerate().map(|(row, sensor)| Member { sensor, row }).collect();
-        members.sort_by_key(|member| zone_of[member.sensor]);
-        let zones = members.chunk_by(|a, b| zone_of[a.sensor] == zone_of[b.sensor]);
-        let chunks: Vec<&[Member]> = zones.flat_map(|zone| zone.chunks(SENSORS_PER_CHUNK)).collect();
+            response.sensors().zip(coefficients.chunks(COEFFICIENTS_PER_SENSOR)).map(member).collect();
+        members.sort_by_key(|member| member.part);
+        let chunks: Vec<&[Member]> =
+            members.chunk_by(|a, b| a.part == b.part).flat_map(|part| part.chunks(SENSORS_PER_CHUNK)).collect();
         context.watcher.expect(chunks.len());
         let of_chunk = |chunk: &&[Member]| {
             context.watcher.advance(1)?;
-            reduce(batch.hours(chunk, zone_of[chunk[0].sensor]))
+            reduce(Hours::new(context.environment, climate, &parts[chunk[0].part], chunk))
         };
         let reduced: Vec<T> = chunks.par_iter().with_max_len(1).map(of_chunk).collect::<Result<_, E>>()?;
         reduced.into_iter().for_each(&mut collect);
         Ok::<_, E>(())
     };
-    let response = transport::converge(context, climate.typical(), &viewpoints, target)?;
+    let response = transport::converge(context, climate.typical(), SensorSet { viewpoints, regions }, target)?;
     Ok(response.each_batch(context, of_batch)?.1)
 }
 
-/// A sensor, and its row in a batch.
-struct Member {
+/// A sensor of a batch.
+struct Member<'a> {
     sensor: usize,
-    row: usize,
+    part: usize,
+    viewpoint: Viewpoint,
+    coefficients: &'a [f32],
 }
 
-struct SolvedBatch<'a> {
-    environment: Environment<'a>,
-    climate: &'a Climate,
-    viewpoints: &'a [Viewpoint],
-    coefficients: Vec<f32>,
-    shaded: Option<Shaded<'a>>,
-}
-
-impl SolvedBatch<'_> {
-    fn hours(&self, members: &[Member], zone: usize) -> Hours<'_> {
-        let climate = self.climate;
-        let rows: Vec<usize> = members.iter().map(|member| member.row).collect();
-        let coefficients: Vec<&[f32]> = rows
-            .iter()
-            .map(|row| &self.coefficients[row * COEFFICIENTS_PER_SENSOR..][..COEFFICIENTS_PER_SENSOR])
-            .collect();
-        let mut lux = climate.lit.diffuse_lux(&coefficients);
-        let mut shaded_lux = self.shaded.as_ref().map(|shaded| shaded.diffuse_lux(climate, zone, &rows, &lux));
+impl<'a> Hours<'a> {
+    fn new(environment: Environment, climate: &'a Climate, part: &'a Part, members: &[Member<'a>]) -> Self {
+        let some = part.hours.as_ref().map(|hours| climate.lit.only(hours));
+        let skies = some.as_ref().unwrap_or(&climate.lit);
+        let coefficients: Vec<&[f32]> = members.iter().map(|member| member.coefficients).collect();
+        let mut lux = skies.diffuse_lux(&coefficients);
         let mut sun_lux = DMatrix::zeros(lux.nrows(), members.len());
-        let viewpoints: Vec<Viewpoint> = members.iter().map(|member| self.viewpoints[member.sensor]).collect();
-        climate.sun_on(self.environment, &viewpoints, |sensor, hour, beam, arrival| {
-            lux[(hour, sensor)] += beam;
-            sun_lux[(hour, sensor)] += if arrival.is_mirrored { 0.0 } else { beam };
-            if let Some((lux, blinds)) = shaded_lux.as_mut().zip(self.shaded.as_ref())
-                && !blinds.stops(self.environment, zone, hour, &arrival)
-            {
-                lux[(hour, sensor)] += beam;
-            }
-        });
-        let sensors = members.iter().map(|member| member.sensor).collect();
-        Hours { zone, sensors, climate, coefficients, lux, sun_lux, shaded_lux }
+        let viewpoints: Vec<Viewpoint> = members.iter().map(|member| member.viewpoint).collect();
+        skies.sun_on(
+            environment,
+            &viewpoints,
+            |_| true,
+            |sensor, hour, arrival| {
+                lux[(hour, sensor)] += arrival.lux.luminance();
+                sun_lux[(hour, sensor)] += if arrival.is_mirrored { 0.0 } else { arrival.lux.luminance() };
+            },
+        );
+        Self {
+            part,
+            sensors: members.iter().map(|member| member.sensor).collect(),
+            climate,
+            coefficients,
+            lux,
+            sun_lux,
+        }
     }
 }

@@ -1,10 +1,10 @@
 //! The light on every surface, for meshes and pictures.
 
-use formfactor::{Shadows, Viewpoint};
-use nalgebra::{Point3, Vector3};
-use scene::{Lighting, Receiver, Rgb, Vector};
+use formfactor::{Lights, Receivers, Shadows, Viewpoint};
+use nalgebra::{Matrix3, Point3, Vector3};
+use scene::{Lighting, Receiver, Rgb, RoughView, Vector};
 use sky::Daylight;
-use transport::{Context, ErrorTarget, Quality, Response, Result, Sources, Transport, Tuning};
+use transport::{Context, ErrorTarget, Quality, Response, Result, SensorSet, Sources, Transport, Tuning};
 
 /// The coarse mesh of a few furnished rooms.
 const PLAIN_VERTICES: f32 = 50_000.0;
@@ -34,7 +34,14 @@ impl<'a> SurfaceLight<'a> {
         let sky_scale = daylight.sky_lux
             / (std::f64::consts::PI * sky::dome::bins()[1..].iter().map(on_horizontal).sum::<f64>()).max(1e-30);
         let context = Context { tuning: &Tuning::VERTICES, ..context };
-        Self { context, daylight, sources: Sources::new(&daylight), sky_scale, quality, transport: None }
+        Self {
+            context,
+            daylight,
+            sources: Sources::new(context.environment, &daylight),
+            sky_scale,
+            quality,
+            transport: None,
+        }
     }
 
     /// Skylight and reflected light, for a mesh of so many vertices. The first call solves for its receivers, and later
@@ -49,9 +56,10 @@ impl<'a> SurfaceLight<'a> {
         if receivers.is_empty() {
             return Ok(lux);
         }
+        let vertices = SensorSet::of_one_region(viewpoints(receivers));
         let response = match self.transport.take() {
-            Some(transport) => Response::at(self.context, transport, &viewpoints(receivers))?,
-            None => transport::converge(self.context, self.sources.clone(), &viewpoints(receivers), target)?,
+            Some(transport) => Response::at(self.context, transport, &vertices)?,
+            None => transport::converge(self.context, self.sources.clone(), vertices, target)?,
         };
         let (last, _) = response.each_batch(self.context, |response| -> Result<()> {
             response.gathered().for_each(|(receiver, gathered)| lux[receiver] = gathered);
@@ -77,7 +85,7 @@ impl Lighting for SurfaceLight<'_> {
             if is_soft {
                 return viewpoints.iter().map(|viewpoint| self.sources.sun_at(&mut shadows, viewpoint)).collect();
             }
-            shadows.beam_on(&viewpoints, sun.toward, |receiver, arrival| lux[receiver] += arrival.lux * sun.lux);
+            shadows.beam_on(&viewpoints, sun, |receiver, arrival| lux[receiver] += arrival.lux);
         }
         lux
     }
@@ -90,6 +98,7 @@ impl Lighting for SurfaceLight<'_> {
         self.context.emitters.light(
             &mut Shadows::new(self.context.environment),
             &viewpoints(receivers),
+            Receivers::Points,
             [48, 128, 512][self.quality as usize],
             self.context.seed.of([7, 0, name]),
         )
@@ -103,13 +112,27 @@ impl Lighting for SurfaceLight<'_> {
         let mut shadows = Shadows::new(self.context.environment);
         let viewpoints = viewpoints(receivers);
         for sun in &self.sources.suns {
-            shadows.beam_on(&viewpoints, sun.toward, |receiver, arrival| {
+            shadows.beam_on(&viewpoints, sun, |receiver, arrival| {
                 if !arrival.is_mirrored {
-                    visit(receiver, sun.toward, arrival.lux * (sun.lux / receivers[receiver].normal.dot(&sun.toward)));
+                    visit(receiver, sun.toward, arrival.lux * receivers[receiver].normal.dot(&sun.toward).recip());
                 }
             });
         }
         self.context.emitters.glints(&mut shadows, &viewpoints, visit);
+    }
+
+    fn scattered(&self, views: &[RoughView]) -> Vec<Rgb> {
+        let Context { environment, emitters, seed, .. } = self.context;
+        let name = views.first().map_or(0, |view| view.position.sum().to_bits() as usize);
+        Lights { environment, suns: &self.sources.suns, emitters }.scattered(
+            views,
+            [8, 24, 96][self.quality as usize],
+            seed.of([12, 0, name]),
+        )
+    }
+
+    fn frame(&self, facet: usize) -> Matrix3<f32> {
+        self.context.environment.optics.frame(facet as u32)
     }
 
     fn sky(&self, toward: &Vector3<f32>, with_sun: bool) -> f32 {

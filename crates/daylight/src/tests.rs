@@ -8,9 +8,11 @@ use sky::{Irradiance, Weather};
 use spaces::{Buildings, GridRules, Placer, Room, Sensors, Window};
 use transport::{Context, Quality, Result, Tuning, Unwatched};
 
-use crate::blinds::{BlindRules, Blinds};
 use crate::climate::Climate;
-use crate::hours::{Hours, hours};
+use crate::control::SunRule;
+use crate::hours::{Hours, Part, hours};
+use crate::rounds::Blinds;
+use crate::shading::{Control, Shading, ShadingGroup};
 use crate::windows::{sky_components_pct, spring_equinox, sunlight_hours};
 
 struct Fixture {
@@ -21,11 +23,11 @@ struct Fixture {
 }
 
 impl Fixture {
-    fn new(tint: Rgb, walls: Rgb) -> Self {
+    fn new(transmittance: f64, tint: Rgb, walls: Rgb) -> Self {
         let mut scene = Scene::default();
         let shell = scene.add_surface(Material::new("shell", Bsdf::matte(walls)));
         scene.add_box(shell, [0.0; 3], [4.0, 6.0, 3.0]);
-        let glass = scene.add_surface(Material::new("glass", Bsdf::tinted_glass(0.5, 1.0, tint)));
+        let glass = scene.add_surface(Material::new("glass", Bsdf::tinted_glass(transmittance, 1.0, tint)));
         scene.add_polygon(glass, &[[0.5, 0.0, 0.9], [3.5, 0.0, 0.9], [3.5, 0.0, 2.5], [0.5, 0.0, 2.5]]);
         let model = mesh::repair(&scene);
         let buildings = Buildings::find(&model, &scene);
@@ -35,16 +37,9 @@ impl Fixture {
         Self { sensors: placer.finish(), windows: spaces::windows(&model, &scene, &rooms, &[]).list, model, rooms }
     }
 
-    /// The mean lux over the lit hours and the sensors: with the blinds open, and with them working by this rule.
-    fn mean_lux(&self, close: Option<fn(&[u32], usize) -> u32>) -> [f64; 2] {
-        let of_windows = spaces::shading_groups(&self.windows, &self.rooms, 0.0).unwrap();
-        let groups =
-            close.map_or(Vec::new(), |_| spaces::groups_of_facets(&self.model, &self.windows, &of_windows).unwrap());
-        let environment = Environment {
-            model: &self.model,
-            optics: &Optics::new(&self.model).with_shading_groups(groups),
-            gpu: None,
-        };
+    /// The mean lux over the lit hours and the sensors: with the window open, and with it always in this state.
+    fn mean_lux(&self, state: Bsdf) -> [f64; 2] {
+        let environment = Environment { model: &self.model, optics: &Optics::new(&self.model), gpu: None };
         let context = Context {
             environment,
             emitters: &Emitters::default(),
@@ -52,21 +47,21 @@ impl Fixture {
             tuning: &Tuning::SENSORS,
             watcher: &Unwatched,
         };
-        let climate = Climate::new(&weather(), 0.0, 0.2);
-        let rules =
-            close.map(|close| BlindRules { occupied: &[true; 8760], sun_lux: 1000.0, close, transmittance: 0.0 });
-        let blinds = rules
-            .map(|rules| Blinds::new(context, &climate, &self.sensors, &self.windows, &of_windows, &rules).unwrap());
-        let sum = |own: Hours| -> Result<[f64; 2]> {
-            let total = |lux: &[f32]| lux.iter().map(|&lux| f64::from(lux)).sum::<f64>();
-            let places = 0..own.sensors.len();
-            let open = places.clone().map(|place| total(own.lux(place))).sum();
-            Ok([open, places.filter_map(|place| own.shaded_lux(place)).map(total).sum()])
+        let climate = Climate::new(environment, &weather(), 0.0, 0.2);
+        let group =
+            ShadingGroup { windows: vec![0], states: vec![state], control: Control::Schedule([1; 8760].into()) };
+        let shading = Shading::new(&self.model, &self.windows, vec![group]);
+        let rule = SunRule { sun_lux: 1000.0, sunlit_share: 0.02 };
+        let blinds = Blinds::new(context, &climate, &self.sensors, shading, &[true; 365], rule).unwrap();
+        let sum = |own: Hours| -> Result<f64> {
+            Ok((0..own.sensors.len()).flat_map(|place| own.lux(place)).map(|&lux| f64::from(lux)).sum())
         };
-        let mut sums = Vec::new();
-        hours(context, &climate, &self.sensors, Quality::Standard, blinds.as_ref(), sum, |own| sums.push(own)).unwrap();
-        let count = (self.sensors.points.len() * climate.lit_hours().len()) as f64;
-        [0, 1].map(|which| sums.iter().map(|own| own[which]).sum::<f64>() / count)
+        let mut sums = [0.0; 2];
+        let whole = [Part { zone: 0, hours: None }];
+        let mut error =
+            hours(context, &climate, &self.sensors, &whole, Quality::Final, sum, |own| sums[0] += own).unwrap();
+        blinds.hours(context, &climate, &self.sensors, Quality::Final, &mut error, sum, |own| sums[1] += own).unwrap();
+        sums.map(|sum| sum / (self.sensors.points.len() * 365) as f64)
     }
 }
 
@@ -78,18 +73,18 @@ fn weather() -> Weather {
 }
 
 #[test]
-fn open_blinds_keep_the_tint_and_closed_black_ones_leave_no_light() {
-    let red = Fixture::new(Rgb([0.9, 0.2, 0.2]), Rgb([0.9, 0.1, 0.1]));
-    let [without, _] = red.mean_lux(None);
-    let [open, closed] = red.mean_lux(Some(|_, _| 1 << 3));
-    assert_relative_eq!(open, without, max_relative = 0.005);
-    assert!(closed < 1e-4 * open, "{closed}");
-    assert!(without > 1.1 * Fixture::new(Rgb::WHITE, Rgb([0.9, 0.1, 0.1])).mean_lux(None)[0]);
+fn a_tint_is_as_its_own_glass_and_a_black_blind_leaves_no_light() {
+    let red = Rgb([0.9, 0.2, 0.2]);
+    let walls = Rgb([0.9, 0.1, 0.1]);
+    let [clear, tinted] = Fixture::new(0.7, Rgb::WHITE, walls).mean_lux(Bsdf::tinted_glass(0.2, 1.0, red));
+    let [own, closed] = Fixture::new(0.2, red, walls).mean_lux(Bsdf::matte(Rgb::BLACK));
+    assert_relative_eq!(tinted, own, max_relative = 0.01);
+    assert!(closed < 1e-5 * own && clear > 2.0 * own, "{closed} {own} {clear}");
 }
 
 #[test]
 fn an_open_wall_has_its_closed_form_of_sky_and_all_the_sun_of_the_equinox() {
-    let Fixture { model, rooms, windows, .. } = Fixture::new(Rgb::WHITE, Rgb::grey(0.5));
+    let Fixture { model, rooms, windows, .. } = Fixture::new(0.5, Rgb::WHITE, Rgb::grey(0.5));
     let environment = Environment { model: &model, optics: &Optics::new(&model), gpu: None };
     assert_relative_eq!(sky_components_pct(environment, &[&windows[0]])[0], 39.62, max_relative = 0.002);
     let sunlight = |north_deg| {

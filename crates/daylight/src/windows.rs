@@ -1,7 +1,7 @@
 //! Sky and sun at windows.
 
-use formfactor::{Environment, Shadows, Viewpoint};
-use scene::{Sensor, Vector};
+use formfactor::{Beam, Environment, Shadows, Viewpoint};
+use scene::{Rgb, Sensor, Vector};
 use sky::{Daylight, Weather, dome};
 use spaces::{Room, Window};
 
@@ -21,8 +21,8 @@ pub fn sky_components_pct(environment: Environment, windows: &[&Window]) -> Vec<
     let mut percent = vec![0.0; windows.len()];
     for (bin, exitance) in dome::bins().iter().zip(Daylight::overcast(100.0).exitance()).skip(1) {
         let normal_lux = f64::from(exitance) * bin.solid_angle / std::f64::consts::PI;
-        shadows.beam_on(&viewpoints, bin.centre.cast(), |window, arrival| {
-            percent[window] += if arrival.is_mirrored { 0.0 } else { normal_lux * f64::from(arrival.lux.luminance()) };
+        shadows.beam_on(&viewpoints, &Beam::new(bin.centre.cast(), Rgb::grey(normal_lux as f32)), |window, arrival| {
+            percent[window] += f64::from(arrival.lux.luminance());
         });
     }
     percent
@@ -60,8 +60,8 @@ pub fn sunlight_hours(
         let mut is_sunlit = vec![false; rooms.len()];
         if to_sun.z > 0.0 {
             let to_sun = sky::turned(&to_sun, north_deg);
-            shadows.beam_on(&viewpoints, to_sun.cast(), |window, arrival| {
-                is_sunlit[windows[window].0] |= !arrival.is_mirrored
+            shadows.beam_on(&viewpoints, &Beam::new(to_sun.cast(), Rgb::WHITE), |window, _| {
+                is_sunlit[windows[window].0] = true
             });
         }
         steps.iter_mut().zip(is_sunlit).for_each(|(steps, is_sunlit)| *steps += u32::from(is_sunlit));

@@ -13,6 +13,8 @@ use crate::svg::Svg;
 
 /// Radiance's pictures hold radiance, at this luminous efficacy.
 const RADIANCE_LM_PER_W: f32 = 179.0;
+/// Its tools weigh the channels by these, whatever primaries a file states.
+const RADIANCE_WEIGHTS: Rgb = Rgb([0.265_106, 0.670_106, 0.064_788]);
 const LEGEND_WIDTH: usize = 120;
 const ENCODES: &str = "encoding to memory cannot fail";
 
@@ -32,6 +34,12 @@ pub struct Picture {
     pub lux: Vec<f32>,
     /// Tone-mapped sRGB.
     pub screen: Vec<[u8; 3]>,
+}
+
+/// The same hue, at the value that Radiance reads as this luminance.
+fn in_radiance(luminance: Rgb) -> Rgb {
+    let read: f32 = (luminance * RADIANCE_WEIGHTS).0.iter().sum();
+    luminance * (luminance.luminance() / (RADIANCE_LM_PER_W * read).max(f32::MIN_POSITIVE))
 }
 
 impl Picture {
@@ -94,12 +102,12 @@ impl Picture {
     pub fn hdr(&self, frame: &Frame) -> Vec<u8> {
         // The encoder rounds down, and Radiance reads the middle of each step.
         let pixels: Vec<image::Rgb<f32>> =
-            self.luminance.iter().map(|&luminance| (luminance * RADIANCE_LM_PER_W.recip()).0.into()).collect();
+            self.luminance.iter().map(|&luminance| in_radiance(luminance).0.into()).collect();
         let mut encoded = Vec::new();
         HdrEncoder::new(&mut encoded).encode(&pixels, self.size[0], self.size[1]).expect(ENCODES);
         let body = encoded.windows(2).position(|pair| pair == b"\n\n").map_or(0, |end| end + 2);
         let header = format!(
-            "#?RADIANCE\nSOFTWARE= Hemilux {}\nVIEW= {}\nEXPOSURE=1\nPRIMARIES= 0.640 0.330 0.300 0.600 0.150 0.060 0.3127 0.3290\nFORMAT=32-bit_rle_rgbe\n\n",
+            "#?RADIANCE\nSOFTWARE= Hemilux {}\nVIEW= {}\nEXPOSURE=1\nFORMAT=32-bit_rle_rgbe\n\n",
             env!("CARGO_PKG_VERSION"),
             self.view_options(frame)
         );

@@ -41,7 +41,7 @@ impl Studio<'_> {
             .filter(|seen| seen.is_indoors)
             .map(|seen| (seen.luminance.luminance(), 1.0));
         let exposure = Exposure(Exposure::of(metered).0 * settings.stops.exp2());
-        let screen: Vec<[u8; 3]> = first.par_iter().map(|seen| srgb_bytes(exposure.apply(seen.luminance))).collect();
+        let screen: Vec<[u8; 3]> = first.par_iter().map(|seen| srgb_bytes(exposure.apply(seen.on_screen()))).collect();
 
         let mut picture = Picture {
             camera: *camera,
@@ -87,7 +87,7 @@ impl Studio<'_> {
                 };
                 // Averaging after the shoulder keeps the edges of windows smooth.
                 (luminance[x], colours[x]) =
-                    (mean(&|seen| seen.luminance), srgb_bytes(mean(&|seen| exposure.apply(seen.luminance))));
+                    (mean(&|seen| seen.luminance), srgb_bytes(mean(&|seen| exposure.apply(seen.on_screen()))));
             }
             for x in (0..width).filter(|&x| {
                 settings.edges && neighbours(x)[1..].iter().step_by(2).any(|&other| first[other].patch != own[x].patch)

@@ -4,13 +4,15 @@ use std::f32::consts::{FRAC_1_PI, PI};
 
 use mesh::tessellation::HIDDEN;
 use nalgebra::{Point3, Vector3};
-use scene::{Material, Receiver, Rgb, Specular};
+use scene::{Material, Receiver, Rgb, Rough, RoughView, Specular};
 use visibility::{Hit, Ray};
 
 use crate::studio::{Highlight, LitScene, PictureSettings, Shading, Studio};
 
 /// Rays that carry less than this are dropped.
 const FAINTEST: f32 = 0.004;
+/// Rays that go on from the first rough lobe that a sample meets.
+const ROUGH_RAYS: usize = 16;
 const MOST_BOUNCES: usize = 12;
 /// The index of solid glass whose library gives none.
 const GLASS_INDEX: f32 = 1.52;
@@ -19,6 +21,8 @@ const GLASS_INDEX: f32 = 1.52;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Seen {
     pub luminance: Rgb,
+    /// What `Ks` adds. It shows on the screen, and is no part of any measurement.
+    pub highlight: Rgb,
     /// On the first diffuse surface straight ahead. NaN where there is none.
     pub lux: f32,
     pub patch: u32,
@@ -33,8 +37,9 @@ struct Path {
     ray: Ray,
     weight: Rgb,
     is_straight: bool,
-    /// The sun's image in a window is left out, as its light is.
-    sees_sun: bool,
+    /// Past rough lobes, shadow rays have found the sun for it, and until the next mirror the emitters too.
+    is_scattered: bool,
+    sees_emitters: bool,
 }
 
 /// Where a path meets a diffuse surface.
@@ -53,10 +58,18 @@ impl Studio<'_> {
     pub(crate) fn shade(&self, rays: &[Option<Ray>], settings: &PictureSettings) -> Vec<Seen> {
         let mut seen = vec![Seen { lux: f32::NAN, patch: u32::MAX, ..Seen::default() }; rays.len()];
         let start = |(sample, ray): (usize, &Option<Ray>)| {
-            ray.map(|ray| Path { sample, ray, weight: Rgb::WHITE, is_straight: true, sees_sun: true })
+            ray.map(|ray| Path {
+                sample,
+                ray,
+                weight: Rgb::WHITE,
+                is_straight: true,
+                is_scattered: false,
+                sees_emitters: true,
+            })
         };
         let mut paths = Vec::with_capacity(rays.len());
         let mut spots = Vec::new();
+        let mut rough = Vec::new();
         paths.extend(rays.iter().enumerate().filter_map(start));
         let lit = self.lit.as_ref().filter(|_| !matches!(settings.shading, Shading::Flat | Shading::Preview));
         let tracer = lit.map_or(&self.model.tracer, |lit| &lit.tracer);
@@ -65,7 +78,7 @@ impl Studio<'_> {
             for (path, hit) in std::mem::take(&mut paths).into_iter().zip(hits) {
                 let seen = &mut seen[path.sample];
                 let Some(hit) = hit else {
-                    seen.luminance += path.weight * self.lighting.sky(&path.ray.direction, path.sees_sun);
+                    seen.luminance += path.weight * self.lighting.sky(&path.ray.direction, !path.is_scattered);
                     continue;
                 };
                 let facet = lit.map_or(hit.facet, |lit| lit.facet_of(hit.facet));
@@ -73,13 +86,17 @@ impl Studio<'_> {
                 let point = path.ray.origin + path.ray.direction * hit.distance;
                 let material = self.model.material_on(side);
                 if let Some(lobes) = &material.bsdf.specular {
-                    self.bounce(&path, &hit, facet, lobes, settings.shading == Shading::RayTraced, &mut paths);
+                    self.bounce(&path, &hit, facet, lobes, settings, &mut paths);
+                }
+                if let Some(lobes) = &material.bsdf.rough {
+                    rough.push(self.scatter(&path, &hit, side, lobes, &mut paths));
                 }
                 if material.bsdf.diffuse.is_none() {
                     continue;
                 }
+                let cosine = self.model.face_of(facet).normal.dot(&path.ray.direction);
                 let mut spot = Spot {
-                    path,
+                    path: Path { weight: path.weight * material.bsdf.diffuse_share(cosine), ..path },
                     facet,
                     material,
                     receiver: Receiver { position: point, normal: Vector3::zeros() },
@@ -103,7 +120,7 @@ impl Studio<'_> {
                     spot.scattered = material.bsdf.diffuse_luminance(lux, behind.map_or(Rgb::BLACK, |patch| patch.1));
                 }
                 match settings.shading {
-                    Shading::Flat | Shading::Gouraud => spot.show(spot.scattered + material.emission, seen),
+                    Shading::Flat | Shading::Gouraud => spot.show(spot.scattered + spot.emission(), seen),
                     _ => spots.push(spot),
                 }
             }
@@ -112,6 +129,10 @@ impl Studio<'_> {
             }
         }
         self.shade_per_pixel(spots, settings, &mut seen);
+        let views: Vec<RoughView> = rough.iter().map(|own| own.0).collect();
+        for ((_, sample, weight), luminance) in rough.into_iter().zip(self.lighting.scattered(&views)) {
+            seen[sample].luminance += weight * luminance;
+        }
         seen
     }
 
@@ -120,8 +141,62 @@ impl Studio<'_> {
             * if side % 2 == 1 { -1.0 } else { 1.0 }
     }
 
-    /// Sends a path on from glass or a mirror. Only ray tracing follows it back from a window or bends it.
-    fn bounce(&self, path: &Path, hit: &Hit, facet: usize, lobes: &Specular, is_traced: bool, paths: &mut Vec<Path>) {
+    /// Sends paths on from rough lobes. Returns their view, with its sample and its weight, for the sun and the lamps.
+    fn scatter(
+        &self,
+        path: &Path,
+        hit: &Hit,
+        side: usize,
+        lobes: &Rough,
+        paths: &mut Vec<Path>,
+    ) -> (RoughView, usize, Rgb) {
+        let point = path.ray.origin + path.ray.direction * hit.distance;
+        let clear = self.normal_on(side) * clearance_m(&point);
+        let frame = self.lighting.frame(side / 2);
+        let weight = path.weight * lobes.tint();
+        let count = if path.is_scattered { 1 } else { ROUGH_RAYS };
+        let mut rng = fastrand::Rng::with_seed(point.iter().fold(0, |seed, c| seed << 21 ^ u64::from(c.to_bits())));
+        let shifts = [rng.f32(), rng.f32()];
+        for (ray, is_transmitted) in (0..count).flat_map(|ray| [(ray as f32, false), (ray as f32, true)]) {
+            let random = [(ray + shifts[0]) / count as f32, (shifts[1] + ray * 0.618_034).fract()];
+            let Some((toward, share)) = lobes.sample(&frame.tr_mul(&-path.ray.direction), is_transmitted, random)
+            else {
+                continue;
+            };
+            let ray = Ray {
+                origin: if is_transmitted { point - clear } else { point + clear },
+                direction: frame * toward,
+                far: f32::MAX,
+            };
+            let next = Path {
+                ray,
+                weight: weight * (share / count as f32),
+                is_straight: false,
+                is_scattered: true,
+                sees_emitters: false,
+                ..*path
+            };
+            paths.extend(Some(next).filter(Path::counts));
+        }
+        (
+            RoughView { position: (point + clear).coords, side: side as u32, direction: path.ray.direction },
+            path.sample,
+            weight,
+        )
+    }
+
+    /// Sends a path on from glass or a mirror. Only ray tracing bends it, and only that or a measurement follows it back
+    /// from a window.
+    fn bounce(
+        &self,
+        path: &Path,
+        hit: &Hit,
+        facet: usize,
+        lobes: &Specular,
+        settings: &PictureSettings,
+        paths: &mut Vec<Path>,
+    ) {
+        let is_traced = settings.shading == Shading::RayTraced;
         let side = 2 * facet + usize::from(hit.on_back);
         let Ray { origin, direction, far } = path.ray;
         let material = self.model.material_on(side);
@@ -130,10 +205,10 @@ impl Studio<'_> {
         let normal =
             self.surfaces.normal(facet, &point, &flat).filter(|normal| normal.dot(&direction) < 0.0).unwrap_or(flat);
         let cosine = -normal.dot(&direction);
-        let clearance_m = 1e-4 + 4e-6 * point.coords.amax();
-        let mut send = |direction: Vector3<f32>, weight: Rgb, is_straight: bool, sees_sun: bool| {
+
+        let mut send = |direction: Vector3<f32>, weight: Rgb, is_straight: bool| {
             let ray = Ray {
-                origin: point + flat * clearance_m.copysign(flat.dot(&direction)),
+                origin: point + flat * clearance_m(&point).copysign(flat.dot(&direction)),
                 direction,
                 far: if is_straight { far - hit.distance } else { f32::MAX },
             };
@@ -141,29 +216,31 @@ impl Studio<'_> {
                 ray,
                 weight: path.weight * weight,
                 is_straight: path.is_straight && is_straight,
-                sees_sun: path.sees_sun && sees_sun,
+                sees_emitters: path.sees_emitters || !is_straight,
                 ..*path
             };
-            paths.extend(Some(next).filter(|next| next.weight.max() > FAINTEST));
+            paths.extend(Some(next).filter(Path::counts));
         };
         let mirrored = direction + normal * 2.0 * cosine;
-        let [passed, reflected] = lobes.at(cosine);
+        let [passed, reflected] = lobes.colours_at(cosine);
         match lobes.transmittance {
             Some(transmittance)
-                if is_traced && self.model.components[self.model.face_of(facet).component as usize].is_closed =>
+                if is_traced
+                    && material.is_glass()
+                    && self.model.components[self.model.face_of(facet).component as usize].is_closed =>
             {
                 let index = material.appearance.refractive_index.filter(|index| *index > 1.01).unwrap_or(GLASS_INDEX);
                 let (bent, reflectance) = refract(&direction, &normal, if hit.on_back { index } else { index.recip() });
                 bent.into_iter().for_each(|bent| {
-                    send(bent, half_way_through(lobes.tint, transmittance) * (1.0 - reflectance), false, false)
+                    send(bent, half_way_through(lobes.tint, transmittance) * (1.0 - reflectance), false)
                 });
-                send(mirrored, Rgb::grey(reflectance), false, false);
+                send(mirrored, Rgb::grey(reflectance), false);
             }
             Some(_) => {
-                send(direction, lobes.tint * passed, true, true);
-                send(mirrored, Rgb::grey(if is_traced { reflected } else { 0.0 }), false, false);
+                send(direction, passed, true);
+                send(mirrored, if is_traced || settings.is_measured { reflected } else { Rgb::BLACK }, false);
             }
-            None => send(mirrored, Rgb::grey(reflected), false, true),
+            None => send(mirrored, reflected, false),
         }
     }
 
@@ -193,9 +270,8 @@ impl Studio<'_> {
                 .map(|(sun, electric)| sun + electric)
                 .collect();
         }
-        let glinting: Vec<usize> = (0..spots.len())
-            .filter(|&spot| is_preview || spots[spot].material.appearance.highlight.is_some())
-            .collect();
+        let glinting: Vec<usize> =
+            (0..spots.len()).filter(|&spot| is_preview || spots[spot].highlight(settings).is_some()).collect();
         self.lighting.glints(
             &glinting.iter().map(|&spot| receivers[spot]).collect::<Vec<_>>(),
             &mut |place, to_light, lux| {
@@ -203,16 +279,10 @@ impl Studio<'_> {
                 let spot = &spots[glinting[place]];
                 let arriving = lux * spot.receiver.normal.dot(&to_light).max(0.0);
                 direct[number] += if is_preview { arriving } else { Rgb::BLACK };
-                if let Some((colour, exponent)) = spot.material.appearance.highlight {
+                if let Some((model, (colour, exponent))) = spot.highlight(settings) {
                     highlights[number] += arriving
                         * colour
-                        * lobe(
-                            settings.highlight,
-                            exponent,
-                            &spot.receiver.normal,
-                            &to_light,
-                            &-spot.path.ray.direction,
-                        );
+                        * lobe(model, exponent, &spot.receiver.normal, &to_light, &-spot.path.ray.direction);
                 }
             },
         );
@@ -230,19 +300,44 @@ impl Studio<'_> {
                 + bsdf.diffuse_luminance(direct + ambient + (spot.lux[0] + spot.lux[1]) * -1.0, Rgb::BLACK);
             let pattern = |texture| self.surfaces.pattern(texture, spot.facet, &spot.receiver.position);
             let luminance = Rgb(diffuse.0.map(|c| c.max(0.0))) * pattern(&appearance.colour_map)
-                + highlight * pattern(&appearance.gloss_map)
-                + spot.material.emission * pattern(&appearance.emission_map);
+                + spot.emission() * pattern(&appearance.emission_map);
+            seen[spot.path.sample].highlight += spot.path.weight * highlight * pattern(&appearance.gloss_map);
             spot.lux = [direct, Rgb::BLACK, spot.lux[2]];
             spot.show(luminance, &mut seen[spot.path.sample]);
         }
     }
 }
 
+fn clearance_m(point: &Point3<f32>) -> f32 {
+    1e-4 + 4e-6 * point.coords.amax()
+}
+
+impl Path {
+    fn counts(&self) -> bool {
+        self.weight.max() * if self.is_scattered { ROUGH_RAYS as f32 } else { 1.0 } > FAINTEST
+    }
+}
+
+impl Seen {
+    pub fn on_screen(&self) -> Rgb {
+        self.luminance + self.highlight
+    }
+}
+
 impl Spot<'_> {
+    fn emission(&self) -> Rgb {
+        if self.path.sees_emitters { self.material.emission } else { Rgb::BLACK }
+    }
+
+    /// Real gloss takes its place.
+    fn highlight(&self, settings: &PictureSettings) -> Option<(Highlight, (Rgb, f32))> {
+        settings.highlight.zip(self.material.appearance.highlight).filter(|_| self.material.bsdf.rough.is_none())
+    }
+
     #[inline]
     fn show(&self, luminance: Rgb, seen: &mut Seen) {
         seen.luminance += self.path.weight * luminance;
-        if self.path.is_straight {
+        if self.path.is_straight && seen.lux.is_nan() {
             seen.lux = (self.lux[0] + self.lux[1] + self.lux[2]).luminance();
         }
     }

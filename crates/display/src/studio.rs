@@ -31,7 +31,9 @@ pub enum Highlight {
 pub struct PictureSettings {
     pub size: [usize; 2],
     pub shading: Shading,
-    pub highlight: Highlight,
+    pub highlight: Option<Highlight>,
+    /// Whether figures are read from it.
+    pub is_measured: bool,
     /// Outlines the patches of flat shading.
     pub edges: bool,
     /// Stops brighter than the automatic exposure.
@@ -74,7 +76,10 @@ impl<'a> Studio<'a> {
                 Some(triangle) => [0, 1, 2, 2].map(|k| lit.mesh.points(triangle)[k].cast()),
                 None => model.facets[specular[item - triangles.len()]].points(&model.vertices),
             };
-            let is_clear = |item: usize| item >= triangles.len() && model.is_glass(specular[item - triangles.len()]);
+            let is_clear = |item: usize| {
+                item >= triangles.len()
+                    && model.material_on(2 * specular[item - triangles.len()]).bsdf.see_through().is_some()
+            };
             LitScene {
                 lit,
                 scattered: lit.scattered(model),

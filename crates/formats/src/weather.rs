@@ -203,8 +203,19 @@ fn read_wea(rows: &[(usize, &str)], slots: &mut [Slot]) -> Result<Weather, Fault
 
 /// A file with a line for each of a year's hours that ends in its occupancy, from 0 to 1. Half counts as occupied.
 pub fn read_schedule(path: &Path, hours: usize) -> Result<Vec<bool>, Error> {
+    read_hourly(path, hours, "an occupancy from 0 to 1", |share| (0.0..=1.0).contains(&share).then_some(share >= 0.5))
+}
+
+/// The same with the number of a state, from 0 to the last.
+pub fn read_states(path: &Path, hours: usize, last: u8) -> Result<Vec<u8>, Error> {
+    read_hourly(path, hours, &format!("a whole state from 0 to {last}"), |state| {
+        (0..=last).find(|&own| f64::from(own) == state)
+    })
+}
+
+fn read_hourly<T>(path: &Path, hours: usize, wanted: &str, value: impl Fn(f64) -> Option<T>) -> Result<Vec<T>, Error> {
     let text = read_text(path)?;
-    let mut occupied = Vec::new();
+    let mut values = Vec::new();
     for (line, row) in lines(&text).filter(|(_, row)| row.contains(char::is_alphanumeric) && !row.starts_with('#')) {
         let separators: &[char] = if row.contains([';', '\t']) { &[';', '\t'] } else { &[',', ' '] };
         let last = row
@@ -212,12 +223,12 @@ pub fn read_schedule(path: &Path, hours: usize) -> Result<Vec<bool>, Error> {
             .map(|field| field.trim().trim_matches('"'))
             .rfind(|field| !field.is_empty())
             .unwrap_or_default();
-        match number(last) {
-            Ok(share) if (0.0..=1.0).contains(&share) => occupied.push(share >= 0.5),
-            Err(_) if occupied.is_empty() => {}
-            _ => return Err(Error::at_line(path, line, "expected an occupancy from 0 to 1")),
+        match number(last).map(&value) {
+            Ok(Some(own)) => values.push(own),
+            Err(_) if values.is_empty() => {}
+            _ => return Err(Error::at_line(path, line, format!("expected {wanted}"))),
         }
     }
-    let cause = format!("the schedule has {} hours, and the weather file {hours}", occupied.len());
-    if occupied.len() == hours { Ok(occupied) } else { Err(Error::in_file(path, cause)) }
+    let cause = format!("the schedule has {} hours, and the weather file {hours}", values.len());
+    if values.len() == hours { Ok(values) } else { Err(Error::in_file(path, cause)) }
 }

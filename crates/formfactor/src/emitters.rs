@@ -1,13 +1,24 @@
 //! Direct light from lamps and emitting surfaces. A surface gives the exact point-to-polygon form factor times sampled visibility
 //! (Baum et al. 1989). A tree shares the shadow rays among many emitters (after Conty and Kulla 2018).
 
-use mesh::{Convex, Model, Plane};
+use mesh::{Convex, Plane};
 use nalgebra::Vector3;
-use scene::{Distribution, Lamp, Light, Point, Rgb, Vector};
+use rayon::prelude::*;
+use scene::{Lamp, Light, Point, Rgb, Vector};
 use visibility::Ray;
 
+use crate::beam::Beam;
+use crate::environment::Environment;
+use crate::glow::Glow;
+use crate::halos;
+use crate::light_bounds::LightBounds;
+use crate::limits::FAINTEST_LAMP;
+use crate::mirrors::Search;
+use crate::panel::{Panel, polygon_form_factor};
 use crate::shadows::Shadows;
+use crate::spread::GOLDEN;
 use crate::viewpoint::Viewpoint;
+use crate::ways::{self, Source, Way};
 
 /// An emitter whose radius exceeds this share of its distance is halved, so that its parts are shaded apart.
 const NEAR: f64 = 0.5;
@@ -18,36 +29,24 @@ const FAR: f64 = 0.03;
 const MOST_LAMP_POINTS: f64 = 24.0;
 /// A shadow ray stops this short of its emitter.
 const CLEARANCE_M: f64 = 0.001;
-const GOLDEN: f64 = 0.618_033_988_75;
+/// An image gets this many times the share of the shadow rays that its share of the light would earn it, as most miss.
+const IMAGE_RAYS: f32 = 4.0;
 /// Pictures take no highlight from lights that give less than this share of the light at a place.
 const FAINTEST_GLINT: f64 = 0.01;
-
-/// How some emitters look from afar.
-#[derive(Clone, Copy)]
-struct LightBounds {
-    centre: Point,
-    radius_m: f64,
-    /// How far they reach from the centre along each axis.
-    reach_m: Vector,
-    lumens: f64,
-    /// The mean normal, and how far any emitter's normal is from it.
-    axis: Vector,
-    spread: f64,
-    /// How far any emitter's plane passes from the centre.
-    depth_m: f64,
-}
-
-#[derive(Clone, Copy)]
-struct Panel {
-    corners: [Point; 4],
-    /// The luminous exitance.
-    exitance: Rgb,
-}
 
 enum Kind {
     Pair([usize; 2]),
     Panel(Panel),
-    Lamp(Box<Lamp>),
+    Lamp { lamp: Box<Lamp>, has_halo: bool },
+    Glow(Glow),
+}
+
+/// What light is wanted for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Receivers {
+    Points,
+    /// They leave to the halos what those give off for them.
+    Patches,
 }
 
 /// The electric light of a model.
@@ -55,18 +54,19 @@ enum Kind {
 pub struct Emitters {
     /// The root comes last.
     nodes: Vec<(LightBounds, Kind)>,
-    /// The direction to each parallel light, and its normal illuminance.
-    beams: Vec<(Vector, Rgb)>,
-    has_lamps: bool,
+    beams: Vec<Beam>,
+    /// Of the lamps and the glows. Hemicubes see the mirror images of surfaces.
+    ways: Vec<Way>,
+    lumens: f64,
+    has_glows: bool,
 }
 
 /// The light that one emitter would give one viewpoint if nothing were in the way.
 struct LightSample {
     receiver: usize,
     lux: Rgb,
-    /// Sums over its shadow rays: of their weights, and of those times the share that got through.
+    /// The sum of its shadow rays' weights.
     weight: f32,
-    passed: Rgb,
 }
 
 #[derive(Default)]
@@ -82,14 +82,16 @@ struct Sampler<'a> {
     receiver: usize,
     point: Point,
     normal: Vector,
-    /// The plane that the point and the normal are mirror images in, if they are.
-    mirror: Option<&'a Plane>,
+    /// With a way, the point and the normal lie to the emitters as the receiver does to their images.
+    way: Option<&'a Way>,
+    receivers: Receivers,
     rng: &'a mut fastrand::Rng,
     queue: &'a mut Queue,
 }
 
 impl Emitters {
-    pub fn new(model: &Model, lights: &[Light]) -> Self {
+    pub fn new(environment: Environment, lights: &[Light]) -> Self {
+        let model = environment.model;
         let panel = |side: usize| {
             let mut corners = model.facets[side / 2].points(&model.vertices);
             if side % 2 == 1 {
@@ -99,19 +101,47 @@ impl Emitters {
             (panel.bounds(), Kind::Panel(panel))
         };
         let sides = if model.materials.iter().any(scene::Material::emits) { 2 * model.facets.len() } else { 0 };
-        let nodes = (0..sides).filter(|&side| model.material_on(side).emits()).map(panel).collect();
-        let mut emitters =
-            Self { nodes, beams: Vec::new(), has_lamps: lights.iter().any(|light| matches!(light, Light::Lamp(_))) };
+        let mut nodes: Vec<_> = (0..sides).filter(|&side| model.material_on(side).emits()).map(panel).collect();
+        let mut shadows = Shadows::new(environment);
+        let mut beams = Vec::new();
+        let mut lamps = Vec::new();
         for light in lights {
             match light {
-                Light::Lamp(lamp) => {
-                    emitters.nodes.push((LightBounds::of_lamp(lamp), Kind::Lamp(Box::new(lamp.clone()))))
+                Light::Lamp(lamp) => lamps.push(lamp),
+                Light::Parallel { toward_source, normal_lux } => {
+                    beams.push(shadows.reflected(Beam::new(toward_source.cast(), *normal_lux), Search::Thorough));
                 }
-                Light::Parallel { toward_source, normal_lux } => emitters.beams.push((*toward_source, *normal_lux)),
             }
         }
+        let with_halo = |lamp: &&Lamp| {
+            let lamp = halos::lifted(model, lamp);
+            let halo = halos::of(model, &lamp, lamps.len());
+            ((LightBounds::of_lamp(&lamp), Kind::Lamp { lamp: Box::new(lamp), has_halo: !halo.is_empty() }), halo)
+        };
+        let (lamps, halos): (Vec<_>, Vec<_>) = lamps.par_iter().map(with_halo).unzip();
+        nodes.extend(lamps);
+        let lumens = nodes.iter().map(|node| node.0.lumens).sum();
+        Self { beams, lumens, ..Self::of_leaves(environment, nodes, &halos.concat()) }
+    }
+
+    pub fn of_glows(environment: Environment, glows: &[Glow]) -> Self {
+        Self::of_leaves(environment, Vec::new(), glows)
+    }
+
+    fn of_leaves(environment: Environment, mut nodes: Vec<(LightBounds, Kind)>, glows: &[Glow]) -> Self {
+        nodes.extend(glows.iter().map(|glow| (LightBounds::of_glow(glow), Kind::Glow(*glow))));
+        let has_images = nodes.iter().any(|node| !matches!(node.1, Kind::Panel(_)));
+        let mut emitters = Self { nodes, has_glows: !glows.is_empty(), ..Self::default() };
         if !emitters.nodes.is_empty() {
             emitters.pair_up(&mut (0..emitters.nodes.len()).collect::<Vec<_>>());
+        }
+        if has_images {
+            let points = environment.optics.mirrors.points(Search::Thorough);
+            let mut arriving = Vec::new();
+            emitters.sample(&mut Shadows::new(environment), points, Receivers::Points, 2, 0, |point, toward, _| {
+                arriving.push(Ray { origin: points[point].position.into(), direction: -toward, far: f32::MAX });
+            });
+            emitters.ways = ways::find(environment, Source::Lamps, &arriving, FAINTEST_LAMP);
         }
         emitters
     }
@@ -128,7 +158,12 @@ impl Emitters {
 
     /// The flux of all lamps and emitting surfaces.
     pub fn lumens(&self) -> f64 {
-        self.nodes.last().map_or(0.0, |root| root.0.lumens)
+        self.lumens
+    }
+
+    /// Whether some of it is light that surfaces give off, and so depends on their albedo.
+    pub fn has_glows(&self) -> bool {
+        self.has_glows
     }
 
     /// Builds the tree over some leaves by halving them along their longest extent, and returns its root.
@@ -146,38 +181,59 @@ impl Emitters {
     }
 
     /// The direct illuminance at each viewpoint, from about `rays` shadow rays each.
-    pub fn light(&self, shadows: &mut Shadows, viewpoints: &[Viewpoint], rays: usize, seed: u64) -> Vec<Rgb> {
+    pub fn light(
+        &self,
+        shadows: &mut Shadows,
+        viewpoints: &[Viewpoint],
+        receivers: Receivers,
+        rays: usize,
+        seed: u64,
+    ) -> Vec<Rgb> {
+        let mut sums = vec![Rgb::BLACK; viewpoints.len()];
+        self.sample(shadows, viewpoints, receivers, rays, seed, |receiver, _, lux| sums[receiver] += lux);
+        sums
+    }
+
+    /// Calls `visit` for each of those rays that gets there: with its viewpoint, its direction and its illuminance.
+    pub fn sample(
+        &self,
+        shadows: &mut Shadows,
+        viewpoints: &[Viewpoint],
+        receivers: Receivers,
+        rays: usize,
+        seed: u64,
+        mut visit: impl FnMut(usize, Vector3<f32>, Rgb),
+    ) {
+        for beam in &self.beams {
+            shadows.beam_on(viewpoints, beam, |receiver, arrival| visit(receiver, arrival.toward, arrival.lux));
+        }
+        let Some(root) = self.nodes.last() else { return };
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut queue = Queue::default();
-        let mut lux = vec![Rgb::BLACK; viewpoints.len()];
-        for (toward, normal_lux) in &self.beams {
-            shadows.beam_on(viewpoints, toward.cast(), |receiver, arrival| lux[receiver] += arrival.lux * *normal_lux);
-        }
-        let Some(root) = self.nodes.last() else { return lux };
-        let mirrors = shadows.environment.optics.mirrors.iter().filter(|_| self.has_lamps).map(Some);
-        for mirror in std::iter::once(None).chain(mirrors) {
+        for way in std::iter::once(None).chain(self.ways.iter().map(Some)) {
             let mut phase = rng.f64();
+            let most_rays = rays as f64 * way.map_or(1.0, |way| f64::from(IMAGE_RAYS * way.share).min(1.0));
             for (receiver, viewpoint) in viewpoints.iter().enumerate() {
                 // Steps of the golden ratio make neighbours choose different emitters.
                 phase = (phase + GOLDEN).fract();
+                if phase >= most_rays {
+                    continue;
+                }
+                let rays = most_rays * way.map_or(1.0, |way| way.share_of_view(&viewpoint.position.into()).into());
+                if phase >= rays {
+                    continue;
+                }
                 let point = viewpoint.position.cast().into();
-                let normal = viewpoint.normal.cast();
-                let (point, normal) =
-                    mirror.map_or((point, normal), |plane| (plane.image_of(&point), plane.reflect(&normal)));
-                Sampler { receiver, point, normal, mirror, rng: &mut rng, queue: &mut queue }.visit(
-                    self,
-                    root,
-                    rays as f64,
-                    phase,
-                    0,
-                );
+                let point = way.map_or(point, |way| way.original_of(&point));
+                let normal = way.map_or(viewpoint.normal, |way| way.turn.tr_mul(&viewpoint.normal)).cast();
+                let mut sampler = Sampler { receiver, point, normal, way, receivers, rng: &mut rng, queue: &mut queue };
+                sampler.visit(self, root, rays, phase, 0);
                 if queue.rays.len() >= shadows.environment.shadow_batch() {
-                    queue.settle(shadows, mirror, &mut lux);
+                    queue.settle(shadows, way, &mut visit);
                 }
             }
-            queue.settle(shadows, mirror, &mut lux);
+            queue.settle(shadows, way, &mut visit);
         }
-        lux
     }
 
     /// The brightest lights at some neighbouring viewpoints, each taken as a point, for highlights and previews.
@@ -201,13 +257,14 @@ impl Emitters {
                     unshaded.push((number, lux));
                 }
             };
-            self.beams.iter().for_each(|(toward, lux)| add(Ray::new(point, *toward, f64::MAX), *lux));
+            self.beams.iter().for_each(|beam| add(Ray::new(point, beam.toward.cast(), f64::MAX), beam.lux));
             waiting.extend(self.nodes.last().map(|root| (root, 1.0)));
             while let Some(((bounds, kind), share)) = waiting.pop() {
                 let ray = Ray::between(point, bounds.centre);
                 let offset = point - bounds.centre;
                 match kind {
-                    Kind::Lamp(lamp) => add(ray, lamp.output * lamp.falloff(&offset) as f32),
+                    Kind::Glow(_) => {}
+                    Kind::Lamp { lamp, .. } => add(ray, lamp.output * lamp.falloff(&offset) as f32),
                     Kind::Panel(panel) => {
                         let spread_m2 = std::f64::consts::PI * offset.norm_squared() + bounds.radius_m.powi(2);
                         add(
@@ -230,16 +287,16 @@ impl Emitters {
 }
 
 impl Queue {
-    fn settle(&mut self, shadows: &mut Shadows, mirror: Option<&Plane>, lux: &mut [Rgb]) {
-        shadows.test(&self.rays, mirror, |ray, share| {
+    fn settle(&mut self, shadows: &mut Shadows, way: Option<&Way>, visit: &mut impl FnMut(usize, Vector3<f32>, Rgb)) {
+        shadows.test(&self.rays, way, |ray, share| {
             let (sample, weight) = self.owners[ray];
-            self.samples[sample].weight += weight;
-            self.samples[sample].passed += share * weight;
+            let sample = &self.samples[sample];
+            // The faintest fringe of a spot has a weight too small to divide by.
+            if !share.is_black() && sample.weight.is_normal() {
+                visit(sample.receiver, self.rays[ray].direction, sample.lux * share * (weight / sample.weight));
+            }
         });
-        // The faintest fringe of a spot has a weight too small to divide by.
-        for sample in self.samples.drain(..).filter(|sample| sample.weight.is_normal()) {
-            lux[sample.receiver] += sample.lux * sample.passed * sample.weight.recip();
-        }
+        self.samples.clear();
         self.rays.clear();
         self.owners.clear();
     }
@@ -259,8 +316,12 @@ impl Sampler<'_> {
         let children = match kind {
             Kind::Pair(pair) => pair.map(|node| &emitters.nodes[node]),
             // Surfaces are seen in mirrors by the hemicubes.
-            Kind::Panel(_) if self.mirror.is_some() => return,
-            Kind::Lamp(lamp) => return self.sample_lamp(lamp, bounds, (rays - phase).ceil() as usize, rays.min(1.0)),
+            Kind::Panel(_) if self.way.is_some() => return,
+            Kind::Glow(glow) => return self.sample_glow(glow, rays.min(1.0)),
+            Kind::Lamp { lamp, has_halo } => {
+                let has_halo = *has_halo && self.way.is_none() && self.receivers == Receivers::Patches;
+                return self.sample_lamp(lamp, has_halo, bounds, (rays - phase).ceil() as usize, rays.min(1.0));
+            }
             Kind::Panel(panel)
                 if bounds.radius_m > NEAR * (bounds.centre - self.point).norm() && halvings < MOST_HALVINGS =>
             {
@@ -305,7 +366,7 @@ impl Sampler<'_> {
             polygon_form_factor(&outline, &self.point, &self.normal)
         };
         let lux = panel.exitance * (form_factor / chance) as f32;
-        self.queue.samples.push(LightSample { receiver: self.receiver, lux, weight: 0.0, passed: Rgb::BLACK });
+        self.queue.samples.push(LightSample { receiver: self.receiver, lux, weight: 0.0 });
 
         let [shift, mut across] = [self.rng.f64(), self.rng.f64()];
         for ray in 0..rays {
@@ -323,7 +384,15 @@ impl Sampler<'_> {
         }
     }
 
-    fn sample_lamp(&mut self, lamp: &Lamp, bounds: &LightBounds, rays: usize, chance: f64) {
+    fn sample_glow(&mut self, glow: &Glow, chance: f64) {
+        let lux = glow.lux_on(&self.point, &self.normal) * chance.recip() as f32;
+        if !lux.is_black() {
+            self.queue.samples.push(LightSample { receiver: self.receiver, lux, weight: 0.0 });
+            self.queue_ray(&glow.position, 1.0);
+        }
+    }
+
+    fn sample_lamp(&mut self, lamp: &Lamp, has_halo: bool, bounds: &LightBounds, rays: usize, chance: f64) {
         let rays = if bounds.radius_m == 0.0 { 1 } else { rays };
         let nearness = bounds.radius_m.powi(2) / (bounds.centre - self.point).norm_squared().max(1e-12);
         let points_per_ray = ((16.0 * nearness).min(MOST_LAMP_POINTS) as usize).div_ceil(rays).max(1);
@@ -331,12 +400,7 @@ impl Sampler<'_> {
         let [shift, across] = [self.rng.f64(), self.rng.f64()];
         let sample = self.queue.samples.len();
         let mut sum = 0.0;
-        self.queue.samples.push(LightSample {
-            receiver: self.receiver,
-            lux: Rgb::BLACK,
-            weight: 0.0,
-            passed: Rgb::BLACK,
-        });
+        self.queue.samples.push(LightSample { receiver: self.receiver, lux: Rgb::BLACK, weight: 0.0 });
         for ray in 0..rays {
             // The ray goes to one of its points, by the light that each gives.
             let mut weight = 0.0;
@@ -345,6 +409,7 @@ impl Sampler<'_> {
                 let target = lamp.point_at([(across + GOLDEN * number).fract(), (number + shift) / points]);
                 let cosine = self.normal.dot(&(target - self.point)) / (target - self.point).norm();
                 let lux = if cosine > 0.0 { cosine * lamp.falloff(&(self.point - target)) } else { 0.0 };
+                let lux = if has_halo { lux * (1.0 - halos::share_at((target - self.point).norm())) } else { lux };
                 weight += lux;
                 chosen = if self.rng.f64() * weight < lux { target } else { chosen };
             }
@@ -359,102 +424,11 @@ impl Sampler<'_> {
     /// Queues a shadow ray for the last light sample.
     fn queue_ray(&mut self, target: &Point, weight: f64) {
         let (from, to) =
-            self.mirror.map_or((self.point, *target), |plane| (plane.image_of(&self.point), plane.image_of(target)));
+            self.way.map_or((self.point, *target), |way| (way.image_of(&self.point), way.image_of(target)));
         let ray = Ray::between(from, to);
         self.queue.rays.push(Ray { far: ray.far - CLEARANCE_M as f32, ..ray });
-        self.queue.owners.push((self.queue.samples.len() - 1, weight as f32));
+        let sample = self.queue.samples.len() - 1;
+        self.queue.samples[sample].weight += weight as f32;
+        self.queue.owners.push((sample, weight as f32));
     }
-}
-
-/// Lambert's contour integral, for a polygon wholly above the receiver's horizon.
-fn polygon_form_factor(polygon: &Convex, point: &Point, normal: &Vector) -> f64 {
-    let edge_term = |(from, to): (Point, Point)| {
-        let across = (from - point).cross(&(to - point));
-        let length = across.norm();
-        if length > 0.0 { length.atan2((from - point).dot(&(to - point))) * normal.dot(&across) / length } else { 0.0 }
-    };
-    polygon.edges().map(edge_term).sum::<f64>().abs() / std::f64::consts::TAU
-}
-
-impl Panel {
-    fn bounds(&self) -> LightBounds {
-        let [a, b, c, d] = self.corners;
-        let area = (c - a).cross(&(d - b)) / 2.0;
-        let centre = nalgebra::center(&a.lerp(&b, 0.5), &c.lerp(&d, 0.5));
-        let radius_m = self.corners.iter().map(|corner| (corner - centre).norm_squared()).fold(0.0, f64::max).sqrt();
-        let axis = area.try_normalize(0.0).unwrap_or_default();
-        LightBounds {
-            centre,
-            radius_m,
-            reach_m: reach(self.corners.map(|corner| corner - centre)),
-            lumens: area.norm() * f64::from(self.exitance.luminance()),
-            axis,
-            spread: 0.0,
-            depth_m: 0.0,
-        }
-    }
-
-    fn halves(&self) -> [Self; 2] {
-        let mut corners = self.corners;
-        let length = |k: usize| {
-            (corners[k + 1] - corners[k]).norm_squared().max((corners[(k + 3) % 4] - corners[k + 2]).norm_squared())
-        };
-        if length(1) > length(0) {
-            corners.rotate_left(1);
-        }
-        let [a, b, c, d] = corners;
-        let e = a.lerp(&b, 0.5);
-        let f = d.lerp(&c, 0.5);
-        [[a, e, f, d], [e, b, c, f]].map(|corners| Self { corners, ..*self })
-    }
-}
-
-impl LightBounds {
-    fn of_lamp(lamp: &Lamp) -> Self {
-        let radius_m = nalgebra::Vector2::from(lamp.aperture.size_m).norm() / 2.0;
-        let down = lamp.orientation * -Vector::z();
-        let shines_up = match &lamp.distribution {
-            Distribution::Uniform => true,
-            Distribution::Spot { outer_cosine, .. } => *outer_cosine < 0.0,
-            Distribution::Table(table) => table.shines_up(),
-        };
-        let (axis, spread) = if shines_up { (Vector::zeros(), 0.4) } else { (down, 0.05) };
-        let [x, y] = lamp.aperture.size_m.map(|size_m| size_m / 2.0);
-        let reach_m = reach([y, -y].map(|y| lamp.orientation * Vector::new(x, y, 0.0)));
-        Self { centre: lamp.position, radius_m, reach_m, lumens: lamp.lumens(), axis, spread, depth_m: 0.0 }
-    }
-
-    fn of_both(both: [Self; 2]) -> Self {
-        let centre = nalgebra::center(&both[0].centre, &both[1].centre);
-        let axis = (both[0].axis + both[1].axis) / 2.0;
-        let most = |measure: &dyn Fn(&Self) -> f64| measure(&both[0]).max(measure(&both[1]));
-        Self {
-            centre,
-            radius_m: most(&|one| (one.centre - centre).norm() + one.radius_m),
-            reach_m: reach(both.map(|one| (one.centre - centre).abs() + one.reach_m)),
-            lumens: both[0].lumens + both[1].lumens,
-            axis,
-            spread: most(&|one| (one.axis - axis).norm() + one.spread),
-            depth_m: most(&|one| {
-                let step = one.centre - centre;
-                one.axis.dot(&step).abs() + one.spread * step.norm() + one.depth_m
-            }),
-        }
-    }
-
-    /// Roughly the illuminance at a point, up to a factor. It is 0 only where no light can arrive.
-    fn bound(&self, point: &Point, normal: &Vector) -> f64 {
-        let toward = self.centre - point;
-        let distance_m = toward.norm().max(self.radius_m).max(1e-6);
-        let received = normal.dot(&toward) + normal.abs().dot(&self.reach_m).min(self.radius_m);
-        let sent = self.spread * distance_m + self.depth_m - self.axis.dot(&toward);
-        // Beside a large emitter, its near edge is seen, and sees, far more squarely than its middle.
-        let edge_m = (distance_m - 0.5 * self.radius_m).min(4.0 * (distance_m - 0.99 * self.radius_m));
-        let near_m2 = toward.norm_squared().max((0.5 * distance_m).powi(2));
-        self.lumens * (received / edge_m).clamp(0.0, 1.0) * (sent / edge_m).clamp(0.0, 1.0) / near_m2
-    }
-}
-
-fn reach<const N: usize>(offsets: [Vector; N]) -> Vector {
-    offsets.iter().fold(Vector::zeros(), |most, offset| most.sup(&offset.abs()))
 }

@@ -1,16 +1,18 @@
-//! Draws hemicubes on the processor, follows their pixels through glass and mirrors, and sums what they see into rows.
+//! Draws hemicubes on the processor, follows their pixels on from glass, mirrors and gloss, and sums what they see into rows.
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use mesh::patches::{BRANCH, Lookup, NO_PATCH};
+use scene::RoughView;
 use sky::dome;
 use visibility::simd::{Floats, Indices, Mask, Vectors, lanes_of, quarter_turns};
 use visibility::{Hits, LANES, Rays, Stack};
 
-use crate::gathered::{Gathered, HitSample, Record, Totals};
-use crate::hemicube::{Basis, Hemicube, Planner, Shot};
+use crate::gathered::{Gathered, HitSample, Record, RoughHit, Totals, chequer};
+use crate::hemicube::{Basis, Hemicube, Planner, Shot, TEXELS};
 use crate::limits::{MOST_BRANCHES, NEAR_M, ROULETTE_BELOW};
 use crate::rows::RowBuilder;
+use crate::spread::GOLDEN;
 use crate::surroundings::Surroundings;
 use crate::viewpoint::Viewpoint;
 
@@ -21,6 +23,7 @@ pub struct Gatherer<'a> {
     stack: Stack,
     rng: fastrand::Rng,
     planner: Planner,
+    rough_hits: Vec<RoughHit>,
 }
 
 /// A tile's pixels on their way: straight from the viewpoint, or on from panes and mirrors.
@@ -30,7 +33,9 @@ struct Branch<S: Simd> {
     /// The share of each pixel's light that takes this way. 0 in idle lanes.
     throughput: Floats<S>,
     filters: Indices<S>,
+    /// Since the last rough lobe, which had shadow rays to the emitters as the viewpoint did.
     is_mirrored: bool,
+    is_scattered: bool,
 }
 
 /// Where a branch's pixels landed.
@@ -50,6 +55,8 @@ struct TileState<S: Simd> {
     /// The lanes to report as hit samples, and what their weights are multiplied by.
     sampled: Mask<S>,
     hit_factor: f32,
+    number: usize,
+    texels: Indices<S>,
 }
 
 impl<'a> Gatherer<'a> {
@@ -62,6 +69,7 @@ impl<'a> Gatherer<'a> {
             stack: around.model.tracer.stack(),
             rng: fastrand::Rng::with_seed(0),
             planner: Planner::default(),
+            rough_hits: Vec::new(),
         }
     }
 
@@ -81,7 +89,7 @@ impl<'a> Gatherer<'a> {
         let mut planner = std::mem::take(&mut self.planner);
         let wants_map = self.record.wants_map_from(hemicube);
         let zero = Floats::splat(simd, 0.0);
-        let checkerboard = Floats::from_fn(simd, |lane| if (lane ^ lane >> 2) & 1 == 0 { 1.0 } else { -1.0 });
+        let checkerboard = Floats::from_fn(simd, chequer);
         let mut form_factor = zero;
         let mut lux = zero;
         let mut scatter = zero;
@@ -98,11 +106,18 @@ impl<'a> Gatherer<'a> {
                 exitance: zero,
                 sampled: Mask::from_bitmask(simd, sampled.into()),
                 hit_factor: hemicube.hit_factor(),
+                number: totals.tiles,
+                texels: pixels.texels,
             };
             let rays = Rays::new(Vectors::splat(simd, viewpoint.position), pixels.directions);
             let rays = Rays { near: zero + NEAR_M, near_clear: zero + NEAR_M, ..rays };
-            let mut branch =
-                Branch { rays, throughput: zero + 1.0, filters: Indices::splat(simd, 0), is_mirrored: false };
+            let mut branch = Branch {
+                rays,
+                throughput: zero + 1.0,
+                filters: Indices::splat(simd, 0),
+                is_mirrored: false,
+                is_scattered: false,
+            };
             for _ in 0..MOST_BRANCHES {
                 self.follow(&branch, &mut state, &mut waiting);
                 let Some(next) = waiting.pop() else { break };
@@ -129,6 +144,7 @@ impl<'a> Gatherer<'a> {
         totals.form_factor = form_factor.reduce_sum();
         totals.lux = lux.reduce_sum();
         totals.scatter = scatter.reduce_sum();
+        self.around.light(&mut self.rough_hits, hemicube, &mut self.row, &mut totals);
         self.record.finish(hemicube, &mut self.row, &totals);
     }
 
@@ -157,14 +173,20 @@ impl<'a> Gatherer<'a> {
 
         let mut columns = around.patch_columns(patches, branch.filters, diffuse);
         if escaped.any_true() {
-            columns = escaped
-                .select(branch.filters * around.optics.source_count() as u32 + sky_bins(rays.direction), columns);
+            let first_bin = if branch.is_scattered { around.optics.first_scattered_bin() as u32 } else { 0 };
+            columns = escaped.select(
+                branch.filters * around.optics.source_count() as u32 + sky_bins(rays.direction) + first_bin,
+                columns,
+            );
         }
         let spots = Spots { sides, points, patches, distances_m: hits.depth };
         let mut shares = branch.throughput;
-        if around.optics.has_diffusing_sheets {
+        if around.optics.has_shared_diffuse {
             let behind = rays.origin.advanced(rays.direction, hits.depth + standoff);
             shares *= self.see_through_sheets(branch, Spots { points: behind, ..spots }, &on_faces, diffuse, state);
+            for lane in lanes_of(diffuse) {
+                shares[lane] *= around.model.material_on(sides[lane] as usize).bsdf.diffuse_share(hits.cosine[lane]);
+            }
         }
         self.book(columns, shares, &spots, diffuse, state);
         if branch.is_mirrored && !around.optics.emitting.is_empty() {
@@ -172,6 +194,10 @@ impl<'a> Gatherer<'a> {
         }
         if specular.any_true() {
             self.branch_off(branch, &hits, &points, specular, waiting);
+            if around.optics.has_rough_lobes {
+                let behind = rays.origin.advanced(rays.direction, hits.depth + standoff);
+                self.scatter(branch, sides, [points, behind], specular, state, waiting);
+            }
         }
     }
 
@@ -271,7 +297,8 @@ impl<'a> Gatherer<'a> {
         let zero = Floats::splat(specular.token(), 0.0);
         let mut passed = zero;
         let mut mirrored = zero;
-        let mut filters = branch.filters;
+        // Of what passes, and of what is mirrored.
+        let mut filters = [branch.filters; 2];
         let mut normals = Vectors { x: zero, y: zero, z: zero };
         // Most tiles meet one or two panes, so each is looked up once for all of its pixels.
         let mut left = specular;
@@ -281,14 +308,14 @@ impl<'a> Gatherer<'a> {
             left &= !same;
             normals =
                 normals.advanced(Vectors::splat(zero.token(), optics.normal_on(side)), same.select(zero + 1.0, zero));
-            let facet = side as usize / 2;
-            let material = model.facets[facet].materials[side as usize % 2];
+            let material = model.facets[side as usize / 2].materials[side as usize % 2];
             let Some(lobes) = &model.materials[material as usize].bsdf.specular else { continue };
             for lane in lanes_of(same) {
                 [passed[lane], mirrored[lane]] = lobes.at(hits.cosine[lane]);
             }
             if optics.filters().len() > 1 {
-                lanes_of(same).for_each(|lane| filters[lane] = optics.filter_after(facet, material, filters[lane]));
+                let tinted = &mut filters[usize::from(lobes.transmittance.is_none())];
+                lanes_of(same).for_each(|lane| tinted[lane] = optics.filter_after(material, tinted[lane]));
             }
         }
         let turned = branch.rays.direction.advanced(normals, hits.cosine.abs() * 2.0);
@@ -296,18 +323,87 @@ impl<'a> Gatherer<'a> {
             Branch {
                 rays: Rays::new(*points, turned),
                 throughput: branch.throughput * mirrored,
+                filters: filters[1],
                 is_mirrored: true,
                 ..*branch
             },
-            Branch { rays: branch.rays.beyond(hits), throughput: branch.throughput * passed, filters, ..*branch },
+            Branch {
+                rays: branch.rays.beyond(hits),
+                throughput: branch.throughput * passed,
+                filters: filters[0],
+                ..*branch
+            },
         ];
-        for mut branch in branches {
-            let odds = (branch.throughput.reduce_max() / ROULETTE_BELOW).min(1.0);
-            if self.rng.f32() < odds {
-                branch.throughput *= odds.recip();
-                branch.rays.keep(branch.throughput.simd_gt(0.0));
-                waiting.push(branch);
+        for branch in branches {
+            self.queue(branch, waiting);
+        }
+    }
+
+    /// Queues a reflected and a transmitted branch from the rough lobes that some pixels met, at points before and behind.
+    #[inline(always)]
+    fn scatter<S: Simd>(
+        &mut self,
+        branch: &Branch<S>,
+        sides: Indices<S>,
+        points: [Vectors<S>; 2],
+        met: Mask<S>,
+        state: &TileState<S>,
+        waiting: &mut Vec<Branch<S>>,
+    ) {
+        let Surroundings { model, optics, lights, .. } = self.around;
+        let zero = Floats::splat(met.token(), 0.0);
+        let start = |points| Branch {
+            rays: Rays::new(points, branch.rays.direction),
+            throughput: zero,
+            is_mirrored: false,
+            is_scattered: true,
+            ..*branch
+        };
+        let mut branches = [start(points[0]), start(points[1])];
+        let shifts = [self.rng.f32(), self.rng.f32()];
+        for lane in lanes_of(met) {
+            let side = sides[lane];
+            let material = model.facets[side as usize / 2].materials[side as usize % 2];
+            let Some(lobes) = &model.materials[material as usize].bsdf.rough else { continue };
+            let view = RoughView { position: points[0].get(lane), side, direction: branch.rays.direction.get(lane) };
+            let filter = optics.filter_after(material, branch.filters[lane]);
+            let share = branch.throughput[lane];
+            if lights.is_some() {
+                let weight = share * state.delta_form_factors[lane];
+                let pixel = state.number * LANES + lane;
+                self.rough_hits.push(RoughHit {
+                    view,
+                    share,
+                    weight,
+                    filter,
+                    pixel,
+                    texel: state.texels[lane] % TEXELS as u32,
+                });
             }
+            let frame = optics.frame(side / 2);
+            // A lattice over the tile's pixels.
+            let random =
+                [(shifts[0] + lane as f32 / LANES as f32).fract(), (shifts[1] + lane as f32 * GOLDEN as f32).fract()];
+            for (next, is_transmitted) in branches.iter_mut().zip([false, true]) {
+                if let Some((toward, kept)) = lobes.sample(&frame.tr_mul(&-view.direction), is_transmitted, random) {
+                    next.rays.direction.set(lane, frame * toward);
+                    next.throughput[lane] = share * kept;
+                    next.filters[lane] = filter;
+                }
+            }
+        }
+        for branch in branches {
+            self.queue(branch, waiting);
+        }
+    }
+
+    #[inline(always)]
+    fn queue<S: Simd>(&mut self, mut branch: Branch<S>, waiting: &mut Vec<Branch<S>>) {
+        let odds = (branch.throughput.reduce_max() / ROULETTE_BELOW).min(1.0);
+        if self.rng.f32() < odds {
+            branch.throughput *= odds.recip();
+            branch.rays.keep(branch.throughput.simd_gt(0.0));
+            waiting.push(branch);
         }
     }
 }

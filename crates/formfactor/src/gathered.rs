@@ -1,5 +1,8 @@
 //! What hemicubes yield, wherever they are drawn.
 
+use scene::RoughView;
+use visibility::LANES;
+
 use crate::hemicube::{Hemicube, ImportanceMap, TEXELS, Tile};
 use crate::rows::{Packed, RowBuilder, Rows};
 use crate::viewpoint::Viewpoint;
@@ -11,6 +14,25 @@ pub struct HitSample {
     pub patch: u32,
     /// From the viewpoint, or from the last mirror.
     pub distance_m: f32,
+}
+
+/// A pixel that met rough lobes. Its shadow rays wait until its hemicube is drawn.
+pub(crate) struct RoughHit {
+    pub view: RoughView,
+    /// The share of the pixel that got there, and that times its delta form factor.
+    pub share: f32,
+    pub weight: f32,
+    /// With the lobes' own tint.
+    pub filter: u32,
+    /// Its tile's number times the pixels of a tile, plus its own.
+    pub pixel: usize,
+    pub texel: u32,
+}
+
+/// The sign of the chequered half of its tile that a pixel is in.
+#[inline(always)]
+pub(crate) fn chequer(pixel: usize) -> f32 {
+    if (pixel ^ pixel >> 2) & 1 == 0 { 1.0 } else { -1.0 }
 }
 
 /// What one hemicube saw, by the expected exitance of its surroundings.
@@ -65,14 +87,27 @@ impl Totals {
     pub const ZERO: Self =
         Self { tiles: 0, form_factor: 0.0, lux: 0.0, between_halves: 0.0, scatter: 0.0, squares: [0.0; TEXELS] };
 
+    /// Adds the exitance that each of some hits sees. They are in the order of their tiles.
+    pub fn add_rough(&mut self, hits: &[RoughHit], exitances: impl Iterator<Item = f32>) {
+        let hits: Vec<(&RoughHit, f32)> = hits.iter().zip(exitances).collect();
+        for tile in hits.chunk_by(|a, b| a.0.pixel / LANES == b.0.pixel / LANES) {
+            let lights = || tile.iter().map(|(hit, exitance)| (hit, hit.weight * exitance));
+            let sum: f32 = lights().map(|own| own.1).sum();
+            self.lux += sum;
+            self.between_halves += lights().map(|(hit, light)| chequer(hit.pixel) * light).sum::<f32>().powi(2);
+            self.scatter += (lights().map(|own| own.1 * own.1).sum::<f32>() - sum * sum / LANES as f32).max(0.0);
+            for (hit, exitance) in tile {
+                self.squares[hit.texel as usize] += hit.weight * hit.share * exitance * exitance;
+            }
+        }
+    }
+
     /// Where detail is finer than pixels, `between_halves` and `scatter` are equal and are the variance. Along clean
     /// edges the halves agree far better than that, and a whole tile is better still: its variance measures 0.3 of
     /// theirs. The halves are blind to an even slope, which leaves a sixteenth of its scatter.
     fn noise(&self) -> f32 {
         let randomness = (self.between_halves / self.scatter.max(f32::MIN_POSITIVE)).min(1.0);
-        (self.between_halves * (0.3 + 0.8 * randomness * randomness))
-            .max(self.scatter / visibility::LANES as f32)
-            .sqrt()
+        (self.between_halves * (0.3 + 0.8 * randomness * randomness)).max(self.scatter / LANES as f32).sqrt()
     }
 }
 

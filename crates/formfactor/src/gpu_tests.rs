@@ -42,8 +42,8 @@ fn showcase(panes: usize) -> Showcase {
         scene.add_polygon(surface, &corners);
     }
     let model = mesh::repair(&scene);
-    let groups = (0..model.facets.len()).map(|facet| (facet % 3) as u8).collect();
-    Showcase { optics: Optics::new(&model).with_shading_groups(groups), model, gpu: None }
+
+    Showcase { optics: Optics::new(&model), model, gpu: None }
 }
 
 struct Showcase {
@@ -129,13 +129,10 @@ fn shadow_rays_get_as_far_as_on_the_processor() {
     let mut rng = fastrand::Rng::with_seed(3);
     let mut point = |reach: f64| Vector3::from_fn(|_, _| 1.5 + reach * (2.0 * rng.f64() - 1.0)).into();
     let rays: Vec<Ray> = (0..5000).map(|_| Ray::between(point(1.4), point(5.0))).collect();
-    for mirror in [None, cpu.optics.mirrors.first()] {
-        let answers = gpu.gpu.as_ref().unwrap().passing(&rays, mirror).unwrap();
-        assert!(answers.iter().filter(|(share, pane)| share.luminance() > 0.0 && pane.is_some()).count() > 100);
-        assert!(answers.iter().filter_map(|answer| answer.1).all(|pane| cpu.model.is_glass(pane)));
-        Shadows::new(cpu.environment())
-            .test(&rays, mirror, |ray, share| assert_relative_eq!(share.0[..], answers[ray].0.0[..], epsilon = 1e-4));
-    }
+    let shares = gpu.gpu.as_ref().unwrap().passing(&rays).unwrap();
+    assert!(shares.iter().filter(|share| (0.01..0.99).contains(&share.luminance())).count() > 100);
+    Shadows::new(cpu.environment())
+        .test(&rays, None, |ray, share| assert_relative_eq!(share.0[..], shares[ray].0[..], epsilon = 1e-4));
 }
 
 fn on_own_device(limits: impl Fn(wgpu::Limits) -> wgpu::Limits) -> Showcase {

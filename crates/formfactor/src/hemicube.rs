@@ -21,7 +21,7 @@ pub(crate) const TEXELS: usize = 16 * CELLS;
 const EVEN_SHARE: f32 = 0.1;
 /// No texel is drawn with more tiles a side than this.
 const MOST_TILES_ACROSS: f32 = 64.0;
-const GOLDEN: f32 = 0.618_034;
+const GOLDEN: f32 = crate::spread::GOLDEN as f32;
 
 /// One hemicube to draw. Each of its tiles is seen from one of the viewpoints.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! Stands in for the GPU back end in a build without it.
 
-use mesh::{Model, Plane};
+use mesh::Model;
 use scene::Rgb;
 use visibility::Ray;
 
@@ -21,7 +21,7 @@ impl GpuModel {
         match *self {}
     }
 
-    pub(crate) fn passing(&self, _: &[Ray], _: Option<&Plane>) -> Option<Vec<(Rgb, Option<usize>)>> {
+    pub(crate) fn passing(&self, _: &[Ray]) -> Option<Vec<Rgb>> {
         match *self {}
     }
 

@@ -1,10 +1,13 @@
 //! What hemicubes see, and the series that they are drawn in.
 
+use std::f32::consts::PI;
+
 use fearless_simd::Level;
 use mesh::patches::Lookup;
 use mesh::{Model, Patches};
+use scene::{Rgb, RoughView};
 
-use crate::gathered::{Reading, Record};
+use crate::gathered::{Reading, Record, RoughHit, Totals};
 use crate::hemicube::Hemicube;
 use crate::optics::Optics;
 use crate::rows::RowBuilder;
@@ -29,10 +32,15 @@ impl<'a, I: Iterator<Item = Hemicube<'a>>> Series<'a> for I {
     }
 }
 
+/// The luminance that the sun and the emitters give some views, from a seed.
+type Scattered<'a> = dyn Fn(&[RoughView], u64) -> Vec<Rgb> + Sync + 'a;
+
 /// The patches, and how bright everything is expected to be.
 pub struct Surroundings<'a> {
     pub(crate) model: &'a Model,
     pub(crate) optics: &'a Optics,
+    /// For rough lobes, if there are any of both.
+    pub(crate) lights: Option<Box<Scattered<'a>>>,
     pub(crate) lookup: Lookup<'a>,
     pub(crate) patch_count: u32,
     /// The columns of the sources and of the patches.
@@ -65,7 +73,27 @@ impl<'a> Surroundings<'a> {
         let lookup = patches.lookup();
         let patch_count = patches.count() as u32;
         let level = visibility::simd::level();
-        Self { model, optics, lookup, patch_count, widths, first_patch, nothing, exitance, level }
+        Self { model, optics, lights: None, lookup, patch_count, widths, first_patch, nothing, exitance, level }
+    }
+
+    /// Adds what the lights give the rough hits of a hemicube to its row and its totals.
+    pub(crate) fn light(
+        &self,
+        hits: &mut Vec<RoughHit>,
+        hemicube: &Hemicube,
+        row: &mut RowBuilder,
+        totals: &mut Totals,
+    ) {
+        let Some(lights) = self.lights.as_ref().filter(|_| !hits.is_empty()) else { return };
+
+        let views: Vec<_> = hits.iter().map(|hit| hit.view).collect();
+        let luminances = lights(&views, hemicube.seed.rotate_left(32));
+        for (hit, &luminance) in hits.iter().zip(&luminances).filter(|own| !own.1.is_black()) {
+            let first = hit.filter * self.optics.source_count() as u32 + self.optics.first_lit_column() as u32;
+            row.add(&[first, first + 1, first + 2], &(luminance * (PI * hit.weight)).0);
+        }
+        totals.add_rough(hits, luminances.iter().map(|luminance| PI * luminance.luminance()));
+        hits.clear();
     }
 
     /// Replaces `next` with a series' next hemicubes, and tells whether there are any.

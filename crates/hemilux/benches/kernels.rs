@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use formfactor::{Environment, Gatherer, Hemicube, ImportanceMap, Optics, Shadows, Surroundings, Viewpoint};
+use formfactor::{Beam, Environment, Gatherer, Hemicube, ImportanceMap, Optics, Shadows, Surroundings, Viewpoint};
 use nalgebra::Vector3;
 use scene::Scene;
 
@@ -55,7 +55,11 @@ fn kernels(criterion: &mut Criterion) {
     let toward = sky::direction(30.0, 200.0).cast();
     group.throughput(Throughput::Elements(viewpoints.len() as u64));
     group.bench_function("sun rays", |bencher| {
-        bencher.iter(|| shadows.beam_on(&viewpoints, toward, |_, arrival| _ = black_box(arrival)))
+        bencher.iter(|| {
+            shadows.beam_on(&viewpoints, &Beam::new(toward, hemilux::scene::Rgb::WHITE), |_, arrival| {
+                _ = black_box(arrival)
+            })
+        })
     });
 
     let rows = draw(768.0).1;

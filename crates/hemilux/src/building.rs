@@ -9,7 +9,7 @@ use formfactor::Seed;
 use indexmap::IndexMap;
 use nalgebra::DMatrix;
 use scene::{Scene, Sensor};
-use transport::{SENSORS_PER_BATCH, Tuning};
+use transport::{Response, SENSORS_PER_BATCH, Tuning};
 
 use crate::error::{Error, Result};
 use crate::output::{Files, Outputs};
@@ -92,11 +92,13 @@ impl Building {
     }
 
     /// Solves studies that differ from this one only in their sky, their north and their reflectances, with one set of
-    /// form factors. `None` where a study differs in more, or where there are too many sensors.
+    /// form factors. `None` where a study differs in more, has too many sensors, or has light that cannot be shared.
     pub(crate) fn solve_variants(&self, studies: &[&Study]) -> Result<Vec<Option<Result<Solution>>>> {
         let prepare = |study: &&Study| match self.0.restudied(study) {
             Ok(stages)
-                if stages.sensors.key != self.0.sensors.key || stages.sensors.points.len() > SENSORS_PER_BATCH =>
+                if stages.sensors.key != self.0.sensors.key
+                    || stages.sensors.points.len() > SENSORS_PER_BATCH
+                    || !Response::can_be_shared(stages.context()) =>
             {
                 None
             }

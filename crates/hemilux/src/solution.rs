@@ -125,7 +125,7 @@ impl Solution {
 
     /// The rms error of [`lux`](Self::lux), and of each of its parts.
     pub fn estimated_error_pct(&self) -> Option<f64> {
-        self.illuminances().map(|own| own.error_pct).reduce(f64::max)
+        self.illuminances().map(|own| own.error.pct).reduce(f64::max)
     }
 
     /// The same sensors under another sky. The repaired model is reused, and so are the form factors where they are
@@ -154,7 +154,7 @@ impl Solution {
         });
         let lux = self.lux();
         let apart = (self.illuminances().count() > 1).then(|| ILLUMINANTS.map(|illuminant| self.lux_of(illuminant)));
-        let figures = |(zone, verdicts): (&Zone, Vec<Verdict>)| {
+        let figures = |((number, zone), verdicts): ((usize, &Zone), Vec<Verdict>)| {
             let [daylight_lux, electric_lux] = [0, 1]
                 .map(|which| apart.as_ref().map(|lux| Spread::weighted(stages.sensors.weighted(zone, &lux[which]))));
             let daylight_factor_pct = factors_of(zone).map(Spread::weighted);
@@ -163,10 +163,17 @@ impl Solution {
                 electric_lux,
                 daylight_factor_pct,
                 verdicts,
+                estimated_error_pct: self.illuminances().map(|own| own.error.by_region_pct[number]).reduce(f64::max),
                 ..RoomFigures::new(stages, zone, &lux)
             }
         };
-        let rooms = zones.iter().zip(judged.zones).filter(|_| self.illuminances().count() > 0).map(figures).collect();
+        let rooms = zones
+            .iter()
+            .enumerate()
+            .zip(judged.zones)
+            .filter(|_| self.illuminances().count() > 0)
+            .map(figures)
+            .collect();
         let is_wrong_run = rules.basis == Basis::Year || (rules.basis == Basis::OvercastSky && factors.is_none());
         let warnings = is_wrong_run.then_some(Warning::WrongRun).into_iter().collect();
         Summary {

@@ -71,6 +71,8 @@ pub struct RoomFigures {
     pub minimum_lux: f64,
     pub maximum_lux: f64,
     pub uniformity: f64,
+    /// The rms error of its sensors' values.
+    pub estimated_error_pct: Option<f64>,
     /// The two parts of the illuminance, where there are both.
     pub daylight_lux: Option<Spread>,
     pub electric_lux: Option<Spread>,

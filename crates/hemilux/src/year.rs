@@ -2,20 +2,21 @@
 
 use std::sync::Arc;
 
-use daylight::{BlindRules, Blinds, Climate};
+use daylight::{Blinds, Climate, Part, Shading, SunRule};
 use display::Report;
-use formfactor::{Environment, GpuModel};
-use metrics::standards::{Rules, lm83_closed_groups};
+use indexmap::IndexSet;
+use metrics::standards::{LM83_SUNLIT_SHARE, Rules};
 use metrics::{AnnualFigures, OnPlane, PlaneYear, Spread, Standard, Verdict};
 use rayon::prelude::*;
 use sky::Weather;
-use spaces::{Blind, Room, Sensors, Zone};
-use transport::Watcher;
+use spaces::{Room, Sensors, Zone};
+use transport::{Estimate, Watcher};
 
 use crate::error::{Error, Result};
 use crate::output::{Files, Outputs, slug};
 use crate::progress::Progress;
 use crate::resolve::sensors::grid_rules;
+use crate::resolve::shading;
 use crate::resolve::sky::{check_weather_alone, ground_reflectance};
 use crate::resolve::year::YearSettings;
 use crate::results::plans::Metric;
@@ -36,19 +37,19 @@ pub struct Year {
     standards: Vec<&'static Rules>,
     sensors: Vec<SensorYear>,
     zones: Vec<ZoneYear>,
-    /// For each zone, the occupied hours in which some blind is closed.
-    closed_hours: Option<Vec<usize>>,
+    /// For each zone, what its blinds are and how often they close.
+    blinds: Option<Vec<String>>,
     /// For each zone: the sun comes in past every blind, and not because the study says so.
     is_unshaded: Vec<bool>,
     median_diffuse_lux: f64,
-    error_pct: f64,
+    error: Estimate,
     hourly: Option<Arc<HourlyFile>>,
 }
 
 impl Year {
     pub(crate) fn solve(stages: Arc<Stages>) -> Result<Self> {
         doubts::check_model(&stages)?;
-        let stages = if stages.study.has_blinds() { Arc::new(stages.with_all_glazed()?) } else { stages };
+
         let study = &stages.study;
         let file = study.sky.weather.as_ref();
         let file = file.ok_or_else(|| Error::study("an annual run needs a weather file", "give --weather FILE.epw"))?;
@@ -64,7 +65,8 @@ impl Year {
         doubts::check_verdicts(&stages)?;
         stages.progress.begin("skies")?;
         let weather = formats::read_weather(file)?;
-        let climate = Climate::new(&weather, study.model.north, ground_reflectance(&study.sky));
+        let context = stages.context();
+        let climate = Climate::new(context.environment, &weather, study.model.north, ground_reflectance(&study.sky));
         let settings = YearSettings::new(study, &weather)?;
         let is_wanted = |own: &&Standard| study.standard.map_or(own.rules().is_default, |chosen| chosen == **own);
         let standards: Vec<&Rules> = Standard::ALL.iter().filter(is_wanted).map(|own| own.rules()).collect();
@@ -73,32 +75,30 @@ impl Year {
             .then(|| HourlyFile::new(count, weather.hours.len()))
             .transpose()?;
 
-        // With blinds, light is told apart by the window that it comes through.
-        let mut context = stages.context();
-        let (groups, optics) = study.has_blinds().then(|| stages.shading_groups()).transpose()?.unzip();
-        let gpu = context
-            .environment
-            .gpu
-            .and(optics.as_ref())
-            .map(|optics| GpuModel::new(&stages.model, optics))
-            .transpose()?;
-        if let Some(optics) = &optics {
-            context.environment = Environment { model: &stages.model, optics, gpu: gpu.as_ref() };
-        }
-        let rules = BlindRules {
-            occupied: &settings.schedule.0,
-            sun_lux: settings.thresholds.sun_lux,
-            close: lm83_closed_groups,
-            transmittance: settings.blind_transmittance,
-        };
-        let blinds = groups
-            .map(|groups| Blinds::new(context, &climate, &stages.sensors, stages.windows(), &groups, &rules))
+        let is_occupied: Vec<bool> = climate.lit_hours().map(|hour| settings.schedule.0[hour]).collect();
+        let groups = shading::groups(
+            study,
+            stages.frame(),
+            &stages.model,
+            stages.rooms(),
+            stages.windows(),
+            weather.hours.len(),
+        )?;
+        let shaded_rooms: Vec<Option<usize>> =
+            groups.list.iter().map(|group| stages.windows()[group.windows[0]].room).collect();
+        let shaded_windows: IndexSet<usize> = groups.list.iter().flat_map(|group| group.windows.clone()).collect();
+        let rule = SunRule { sun_lux: settings.thresholds.sun_lux, sunlit_share: LM83_SUNLIT_SHARE };
+        let shading = study.has_blinds().then(|| Shading::new(&stages.model, stages.windows(), groups.list));
+        let blinds = shading
+            .map(|shading| Blinds::new(context, &climate, &stages.sensors, shading, &is_occupied, rule))
             .transpose()?;
 
         let (is_daylight, median_diffuse_lux) = metrics::daylight_hours(&climate.diffuse_lux);
         let tally = HourTally {
             lit_hours: climate.lit_hours().collect(),
-            is_occupied: climate.lit_hours().map(|hour| settings.schedule.0[hour]).collect(),
+            is_occupied,
+            occupied_hours: settings.schedule.count(),
+            is_open: blinds.as_ref().map(|own| &own.is_open[..]),
             is_daylight: climate.lit_hours().map(|hour| is_daylight[hour]).collect(),
             settings: &settings,
             standards: &standards,
@@ -113,26 +113,44 @@ impl Year {
             own.sensors.into_iter().for_each(|(sensor, year)| sensors[sensor] = year);
         };
         let quality = study.quality.into();
-        let error_pct = daylight::hours(
-            context,
-            &climate,
-            &stages.sensors,
-            quality,
-            blinds.as_ref(),
-            |hours| tally.of(&hours),
-            collect,
-        )?;
+        let whole: Vec<Part> = (0..stages.sensors.zones.len()).map(|zone| Part { zone, hours: None }).collect();
+        let mut error =
+            daylight::hours(context, &climate, &stages.sensors, &whole, quality, |hours| tally.of(&hours), collect)?;
         if sensors.iter().all(|sensor| sensor.daylight_factor_pct == 0.0) {
             return Err(darkness(&stages, true));
         }
-        let is_bare = |room: Option<usize>| {
-            stages.windows().iter().any(|own| own.blind == Blind::None && (room.is_none() || own.room == room))
-        };
+        if let Some(blinds) = &blinds {
+            let collect = |own: Vec<(usize, AnnualFigures)>| {
+                own.into_iter().for_each(|(sensor, more)| sensors[sensor].with_blinds.add(more))
+            };
+            blinds.hours(
+                context,
+                &climate,
+                &stages.sensors,
+                quality,
+                &mut error,
+                |hours| Ok::<_, Error>(tally.of_closed(&hours)),
+                collect,
+            )?;
+        }
+
+        let is_in = |zone: &Zone, room: Option<usize>| room.is_some() && (zone.room.is_none() || room == zone.room);
         let is_exposed = |(number, zone): (usize, &Zone)| {
-            blinds.as_ref().is_some_and(|own| own.is_exposed[number]) && !is_bare(zone.room)
+            let mut windows = stages.windows().iter().enumerate();
+            blinds.as_ref().is_some_and(|own| own.is_exposed[number])
+                && !windows.any(|(window, own)| is_in(zone, own.room) && !shaded_windows.contains(&window))
         };
         let is_unshaded = stages.sensors.zones.iter().enumerate().map(is_exposed).collect();
-        let closed_hours = blinds.map(|blinds| blinds.closed_hours());
+        let in_words = |(zone, hours): (&Zone, &usize)| {
+            let own = groups.words.iter().zip(&shaded_rooms).filter(|own| is_in(zone, *own.1));
+            let words = Vec::from_iter(own.map(|own| own.0.as_str()).collect::<IndexSet<_>>());
+            if words.is_empty() {
+                "no blinds of its own".to_owned()
+            } else {
+                format!("{}, in {hours} hours", words.join("; "))
+            }
+        };
+        let blinds = blinds.map(|own| stages.sensors.zones.iter().zip(&own.closed_hours).map(in_words).collect());
         let hourly = hourly.map(Arc::new);
         Ok(Self {
             stages,
@@ -141,10 +159,10 @@ impl Year {
             standards,
             sensors,
             zones,
-            closed_hours,
+            blinds,
             is_unshaded,
             median_diffuse_lux,
-            error_pct,
+            error,
             hourly,
         })
     }
@@ -179,8 +197,13 @@ impl Year {
 
     /// The columns of sensors.csv after each sensor's own.
     pub fn columns(&self) -> Vec<(&'static str, Vec<f64>)> {
-        let with_blinds =
-            self.closed_hours.as_ref().map(|_| ("da_blinds_pct", self.column(|sensor| sensor.da_with_blinds_pct)));
+        let with_blinds = self.blinds.as_ref().map(|_| {
+            [
+                ("da_blinds_pct", self.column(|sensor| sensor.with_blinds.da_pct)),
+                ("udi_blinds_pct", self.column(|sensor| sensor.with_blinds.udi_pct)),
+                ("mean_blinds_lux", self.column(|sensor| sensor.with_blinds.mean_lux)),
+            ]
+        });
         let always = [
             ("mean_lux", self.column(|sensor| sensor.figures.mean_lux)),
             ("da_pct", self.column(|sensor| sensor.figures.da_pct)),
@@ -191,7 +214,7 @@ impl Year {
             ("udi_high_pct", self.column(|sensor| sensor.figures.udi_high_pct)),
             ("daylight_factor_pct", self.column(|sensor| sensor.daylight_factor_pct)),
         ];
-        always.into_iter().chain(with_blinds).collect()
+        always.into_iter().chain(with_blinds.into_iter().flatten()).collect()
     }
 
     /// A zone's sDA and ASE.
@@ -201,7 +224,7 @@ impl Year {
             figures.zip(zone.pick(&self.sensors().weights).map(f64::from)).collect()
         };
         [
-            metrics::sda_pct(&weighted(|sensor| sensor.da_with_blinds_pct), self.settings.sda_time_pct),
+            metrics::sda_pct(&weighted(|sensor| sensor.with_blinds.da_pct), self.settings.sda_time_pct),
             metrics::ase_pct(&weighted(|sensor| sensor.figures.sun_hours), self.settings.ase_hours),
         ]
     }
@@ -212,14 +235,7 @@ impl Year {
         if !self.sensors().is_work_plane(zone) || self.is_unshaded[number] {
             return Vec::new();
         }
-        let blinds =
-            self.closed_hours.as_ref().map_or("without blinds, which the standard asks for".to_owned(), |hours| {
-                format!(
-                    "blinds that pass {:.0} % close by window group under the 2 % rule, in {} hours",
-                    100.0 * self.settings.blind_transmittance,
-                    hours[number]
-                )
-            });
+        let blinds = self.blinds.as_ref().map_or("without blinds, which the standard asks for", |words| &words[number]);
         let [sda_pct, ase_pct] = self.shares_pct(zone);
         let year = PlaneYear {
             reaching: &self.zones[number].reaching[place],
@@ -258,7 +274,7 @@ impl Year {
         let judged = verdicts::judge(stages, &self.standards, Some(&self.weather), |zone, place| {
             self.on_plane(zone, place, &factors)
         });
-        let of_zone = |(zone, verdicts): (&Zone, Vec<Verdict>)| {
+        let of_zone = |((zone, &error_pct), verdicts): ((&Zone, &f64), Vec<Verdict>)| {
             let [sda_pct, ase_pct] = self.shares_pct(zone).map(Some);
             RoomFigures {
                 annual: Some(AnnualFigures::mean(&stages.sensors.weighted(zone, &figures))),
@@ -266,13 +282,14 @@ impl Year {
                 sda_pct,
                 ase_pct,
                 verdicts,
+                estimated_error_pct: Some(error_pct),
                 ..RoomFigures::new(stages, zone, &mean_lux)
             }
         };
-        let rooms = stages.sensors.zones.iter().zip(judged.zones).map(of_zone).collect();
+        let rooms = stages.sensors.zones.iter().zip(&self.error.by_region_pct).zip(judged.zones).map(of_zone).collect();
         Summary {
             year: Some(assumptions(&stages.study, &self.weather, &self.settings)),
-            ..Summary::new(stages, rooms, judged.windows, Some(self.error_pct), self.warnings())
+            ..Summary::new(stages, rooms, judged.windows, Some(self.error.pct), self.warnings())
         }
     }
 

@@ -5,6 +5,7 @@
 mod convex;
 mod groups;
 mod model;
+mod overlay;
 pub mod patches;
 mod repair;
 pub mod tessellation;

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use scene::{Material, Point, Rgb, Vector};
+use scene::{Bsdf, Material, Point, Rgb, Vector};
 use visibility::{Bounds, Hit, LANES, Ray, Tracer};
 
 use crate::convex::Convex;
@@ -103,6 +103,24 @@ pub struct Shape {
     pub tracer: Tracer,
 }
 
+impl Shape {
+    pub(crate) fn new(
+        vertices: Vec<Point>,
+        facets: Vec<Facet>,
+        faces: Vec<Face>,
+        components: Vec<Component>,
+        repairs: Repairs,
+        materials: &[Material],
+    ) -> Self {
+        let is_clear = |facet: usize| materials[facets[facet].materials[0] as usize].bsdf.see_through().is_some();
+        let (tracer, facets_by_face) = rayon::join(
+            || Tracer::new(facets.len(), |facet| facets[facet].points(&vertices)).with_clear(is_clear),
+            || Groups::by_label(faces.len(), facets.iter().map(|facet| facet.face)),
+        );
+        Self { vertices, facets, faces, facets_by_face, components, repairs, tracer }
+    }
+}
+
 /// A shape with its materials. Models that differ only in reflectance share the shape.
 #[derive(Clone)]
 pub struct Model {
@@ -128,7 +146,14 @@ pub(crate) fn materials_of_sides(of_scene: &[Material]) -> (Vec<Material>, Vec<u
             all.push(Material { emission: Rgb::BLACK, ..own.clone() });
         } else if let Some(reflectances) = own.bsdf.by_facing {
             let sides = ["floor", "wall", "ceiling"].iter().zip(reflectances);
-            all.extend(sides.map(|(side, reflectance)| Material::matte(&format!("{} {side}", own.name), reflectance)));
+            all.extend(sides.map(|(side, reflectance)| {
+                let gloss = Bsdf {
+                    specular: own.bsdf.specular.clone(),
+                    rough: own.bsdf.rough.clone(),
+                    ..Bsdf::matte(Rgb::grey(reflectance))
+                };
+                Material::new(&format!("{} {side}", own.name), gloss)
+            }));
         }
         first
     };

@@ -15,11 +15,11 @@ mod scene;
 mod spaces;
 mod vectors;
 
-pub use bsdf::{Bsdf, Diffuse, Specular};
+pub use bsdf::{Bsdf, Diffuse, Rough, Specular};
 pub use colour::Rgb;
 pub use frame::{Frame, UpAxis};
 pub use light::{Distribution, Lamp, Light};
-pub use lighting::{Lighting, Receiver};
+pub use lighting::{Lighting, Receiver, RoughView};
 pub use material::{Appearance, Material, Standing, Texture};
 pub use names::{says_glass, says_placeholder, says_window, words};
 pub use photometry::{Aperture, Goniometer, Photometry};

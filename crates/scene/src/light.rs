@@ -80,11 +80,13 @@ impl Distribution {
 impl Lamp {
     pub const INVERSE_SQUARE: [f64; 3] = [0.0, 0.0, 1.0];
 
-    /// The orientation of a lamp that shines along a unit vector, and is turned about it.
+    /// The orientation of a lamp that shines along a unit vector, and is then turned about it. It is tilted about its X
+    /// axis and swung about the vertical, as on a yoke, so that axis stays level.
     pub fn aimed(aim: &Vector, rotation_deg: f64) -> Rotation3<f64> {
-        let upside_down = Rotation3::from_axis_angle(&Vector::x_axis(), PI);
-        let tipped = Rotation3::rotation_between(&-Vector::z(), aim).unwrap_or(upside_down);
-        tipped * Rotation3::from_axis_angle(&Vector::z_axis(), rotation_deg.to_radians())
+        let swing_rad = if aim.xy().norm() < 1e-6 { 0.0 } else { (-aim.x).atan2(aim.y) };
+        Rotation3::from_axis_angle(&Vector::z_axis(), swing_rad)
+            * Rotation3::from_axis_angle(&Vector::x_axis(), aim.xy().norm().atan2(-aim.z))
+            * Rotation3::from_axis_angle(&Vector::z_axis(), rotation_deg.to_radians())
     }
 
     pub fn lumens(&self) -> f64 {

@@ -69,14 +69,12 @@ impl Material {
         Self::new(name, Bsdf::matte(Rgb::grey(reflectance)))
     }
 
-    /// Whether one can see through it.
     pub fn is_glass(&self) -> bool {
-        self.bsdf.see_through().is_some()
+        self.bsdf.is_glass()
     }
 
-    /// Whether light passes through it, straight or scattered.
     pub fn transmits(&self) -> bool {
-        self.is_glass() || self.bsdf.transmitted_share() > 0.0
+        self.bsdf.transmits()
     }
 
     pub fn emits(&self) -> bool {

@@ -7,7 +7,7 @@ use visibility::{LANES, Ray};
 
 use crate::locator::Locator;
 use crate::sight::{MOST_PANES, PAST_PANE_M, around, transmits};
-use crate::window::Window;
+use crate::window::{Window, grown};
 
 const DIRECTIONS: usize = 256;
 const PLANE_M: f64 = 0.85;
@@ -41,7 +41,8 @@ impl Listed {
         let mut is_in_window = vec![false; model.facets.len()];
         let facets = windows.iter().filter(|window| window.room.is_some()).flat_map(|window| &window.facets);
         facets.for_each(|&facet| is_in_window[facet as usize] = true);
-        let gaps = windows.iter().filter(|window| !window.is_glazed).map(|window| window.grown(0.15)).collect();
+        let gaps =
+            windows.iter().filter(|window| !window.is_glazed).map(|window| grown(&window.outline, 0.15)).collect();
         Self { is_in_window, gaps }
     }
 

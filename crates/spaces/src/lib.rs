@@ -37,7 +37,7 @@ pub use room::Room;
 pub use rooms::{Rooms, in_storeys, rooms};
 pub use section::{Segment, section};
 pub use sensors::{Sensors, Zone};
-pub use shading::{SHADING_GROUPS, groups_of_facets, shading_groups};
+pub use shading::BlindKey;
 pub use stated::{floors_of, joined, with_stated};
 pub use window::{Blind, Window};
 pub use windows::{Windows, windows};

@@ -9,7 +9,7 @@ use visibility::{Bounds, Ray};
 use crate::heights::HEAD_M;
 use crate::locator::Locator;
 use crate::room::Room;
-use crate::sight::{PAST_PANE_M, reach_m, transmits};
+use crate::sight::{PAST_PANE_M, distance_m, reach_m, transmits};
 
 /// No wall is thicker.
 pub(crate) const DEEPEST_REVEAL_M: f64 = 0.8;
@@ -40,7 +40,8 @@ fn room_beside(model: &Model, locator: &Locator, point: Point, normal: Vector) -
     let [u, v] = tangents(&normal);
     let is_upright = normal.z.abs() < 0.5;
     let start = point + normal * PAST_PANE_M;
-    if is_upright && LOOK_M[..4].iter().all(|&m| locator.below(&(start + normal * m)).is_none()) {
+    let is_beside_none = is_upright && LOOK_M[..4].iter().all(|&m| locator.below(&(start + normal * m)).is_none());
+    if is_beside_none || (normal.z > 0.5 && distance_m(model, start, Vector::z(), f64::MAX).is_none()) {
         return None;
     }
     let is_layer = |facet: usize| model.face_of(facet).normal.cast().dot(&normal).abs() > 0.9;
@@ -55,41 +56,38 @@ fn room_beside(model: &Model, locator: &Locator, point: Point, normal: Vector) -
 
 /// All glass, in pieces that each have the same rooms throughout.
 pub(crate) fn of_glass(model: &Model, locator: &Locator) -> Vec<Pore> {
-    let of_facet = |facet: usize| {
-        let normal = model.face_of(facet).normal.cast();
-        let sides = |point: Point| [-normal, normal].map(|way| room_beside(model, locator, point, way));
-        let mut pores = Vec::new();
-        let mut waiting = vec![model.outline(facet)];
-        while let Some(outline) = waiting.pop() {
-            let middle = outline.middle();
-            let spans = tangents(&normal).map(|axis| (axis, outline.heights(&Plane { normal: axis, offset: 0.0 })));
-            let (axis, [low, high]) = spans[usize::from(spans[1].1[1] - spans[1].1[0] > spans[0].1[1] - spans[0].1[0])];
-            let is_near = locator.has_any_near(&Bounds::around(outline.0.iter().copied()).padded(LOOK_M[5] as f32));
-            let found = if !is_near { Some([None; 2]) } else { (high - low <= PIECE_M[0]).then(|| sides(middle)) };
-            let is_even = |found: &[Option<(usize, bool)>; 2]| {
-                !is_near
-                    || high - low <= PIECE_M[1]
-                    || outline.0.iter().all(|corner| sides(middle.lerp(corner, 0.85)) == *found)
-            };
-            let Some(mut found) = found.filter(is_even) else {
-                waiting.extend(outline.split(&Plane { normal: axis, offset: low.midpoint(high) }));
-                continue;
-            };
-            let is_turned = found[0].is_none();
-            found.rotate_left(is_turned.into());
-            pores.push(Pore {
-                outline,
-                normal: if is_turned { -normal } else { normal },
-                facet: Some(facet as u32),
-                rooms: found.map(|side| side.map(|side| side.0)),
-                is_outer_layer: found[0].is_some_and(|side| side.1),
-            });
-        }
-        pores
-    };
     let is_pane = |&facet: &usize| transmits(model, facet) && model.face_of(facet).area_m2 >= LEAST_PANE_M2;
     let panes: Vec<usize> = (0..model.facets.len()).into_par_iter().filter(is_pane).collect();
-    panes.into_par_iter().flat_map_iter(of_facet).collect()
+    panes.into_par_iter().flat_map_iter(|facet| of_piece(model, locator, facet, model.outline(facet))).collect()
+}
+
+fn of_piece(model: &Model, locator: &Locator, facet: usize, outline: Convex) -> Vec<Pore> {
+    let normal = model.face_of(facet).normal.cast();
+    let sides = |point: Point| [-normal, normal].map(|way| room_beside(model, locator, point, way));
+    let middle = outline.middle();
+    let spans = tangents(&normal).map(|axis| (axis, outline.heights(&Plane { normal: axis, offset: 0.0 })));
+    let (axis, [low, high]) = spans[usize::from(spans[1].1[1] - spans[1].1[0] > spans[0].1[1] - spans[0].1[0])];
+    let is_near = locator.has_any_near(&Bounds::around(outline.0.iter().copied()).padded(LOOK_M[5] as f32));
+    let found = if !is_near { Some([None; 2]) } else { (high - low <= PIECE_M[0]).then(|| sides(middle)) };
+    let is_even = |found: &[Option<(usize, bool)>; 2]| {
+        !is_near
+            || high - low <= PIECE_M[1]
+            || outline.0.iter().all(|corner| sides(middle.lerp(corner, 0.85)) == *found)
+    };
+    let Some(mut found) = found.filter(is_even) else {
+        let [first, second] = outline.split(&Plane { normal: axis, offset: low.midpoint(high) });
+        let halves = rayon::join(|| of_piece(model, locator, facet, second), || of_piece(model, locator, facet, first));
+        return [halves.0, halves.1].concat();
+    };
+    let is_turned = found[0].is_none();
+    found.rotate_left(is_turned.into());
+    vec![Pore {
+        outline,
+        normal: if is_turned { -normal } else { normal },
+        facet: Some(facet as u32),
+        rooms: found.map(|side| side.map(|side| side.0)),
+        is_outer_layer: found[0].is_some_and(|side| side.1),
+    }]
 }
 
 /// The gaps in a room's walls and roof.

@@ -63,6 +63,15 @@ impl Sensors {
         areas_m2
     }
 
+    /// For each sensor, the number of its zone.
+    pub fn zone_numbers(&self) -> Vec<u32> {
+        let mut numbers = vec![0; self.points.len()];
+        for (zone, number) in self.zones.iter().zip(0..) {
+            zone.sensors.iter().for_each(|&sensor| numbers[sensor as usize] = number);
+        }
+        numbers
+    }
+
     /// Whether all of a zone's sensors face up.
     pub fn is_work_plane(&self, zone: &Zone) -> bool {
         zone.pick(&self.in_scene).all(|sensor| faces_up(&sensor))

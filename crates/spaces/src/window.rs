@@ -2,7 +2,7 @@
 
 use mesh::{Convex, Model, Plane};
 use nalgebra::Vector2;
-use scene::{Point, Vector, tangents};
+use scene::{Point, Specular, Vector, tangents};
 use visibility::Ray;
 
 use crate::pores::{DEEPEST_REVEAL_M, Pore};
@@ -40,6 +40,8 @@ pub struct Window {
     pub bearing_deg: Option<f64>,
     /// The rectangle around it.
     pub outline: Convex,
+    /// The rectangles around its innermost glass, one for each plane of that, or around the gap.
+    pub(crate) sheets: Vec<Convex>,
     /// Its middle: in its own plane, and on the wall's inner and outer face.
     pub centre: Point,
     pub inner: Point,
@@ -67,6 +69,38 @@ pub(crate) fn axes(normal: &Vector, room: Option<&Room>) -> [Vector; 2] {
 pub(crate) fn span<'a>(outlines: impl IntoIterator<Item = &'a Convex>, axis: Vector) -> [f64; 2] {
     let spans = outlines.into_iter().map(|outline| outline.heights(&Plane { normal: axis, offset: 0.0 }));
     spans.fold([f64::MAX, f64::MIN], |all, own| [all[0].min(own[0]), all[1].max(own[1])])
+}
+
+fn rectangle(axes: [Vector; 2], spans: [[f64; 2]; 2], offset: Vector) -> Convex {
+    let corner = |[across, up]: [usize; 2]| Point::from(axes[0] * spans[0][across] + axes[1] * spans[1][up] + offset);
+    Convex([[0, 0], [1, 0], [1, 1], [0, 1]].into_iter().map(corner).collect())
+}
+
+/// A rectangle, grown on every side.
+pub(crate) fn grown(Convex(corners): &Convex, margin_m: f64) -> Convex {
+    let away = |k: usize, other: usize| (corners[k] - corners[other % 4]).try_normalize(1e-9).unwrap_or_default();
+    Convex((0..4).map(|k| corners[k] + (away(k, k + 1) + away(k, k + 3)) * margin_m).collect())
+}
+
+fn sheets_of<'a>(pores: impl Iterator<Item = &'a Pore>, room: Option<&Room>) -> Vec<Convex> {
+    /// Sashes that slide past each other share a blind.
+    const SAME_SHEET_M: f64 = 0.1;
+    let mut planes: Vec<(Plane, Vec<&Convex>)> = Vec::new();
+    for pore in pores {
+        let holds = |plane: &Plane| {
+            plane.normal.dot(&pore.normal) > 0.9995 && plane.height(&pore.outline.middle()).abs() < SAME_SHEET_M
+        };
+        match planes.iter_mut().find(|own| holds(&own.0)) {
+            Some(own) => own.1.push(&pore.outline),
+            None => planes.push((Plane::through(&pore.outline.middle(), pore.normal), vec![&pore.outline])),
+        }
+    }
+    let around = |(Plane { normal, .. }, outlines): (Plane, Vec<&Convex>)| {
+        let axes = axes(&normal, room);
+        let along = |axis: Vector| span(outlines.iter().copied(), axis);
+        rectangle(axes, axes.map(along), normal * along(normal)[0])
+    };
+    planes.into_iter().map(around).collect()
 }
 
 impl Window {
@@ -138,6 +172,7 @@ impl Window {
         let mut facets: Vec<u32> = pores.iter().filter_map(|pore| pore.facet).collect();
         facets.sort_unstable();
         facets.dedup();
+        let outline = rectangle(axes, spans, outward * depth_m);
         Self {
             name: String::new(),
             room: number,
@@ -146,18 +181,23 @@ impl Window {
             area_m2,
             outward,
             bearing_deg: (outward.z.abs() <= 0.5).then(|| outward.x.atan2(outward.y).to_degrees()),
-            outline: Convex(
-                [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]
-                    .into_iter()
-                    .map(|shares| at(spans, shares, depth_m))
-                    .collect(),
-            ),
+            sheets: if pores[0].facet.is_some() { sheets_of(inmost().copied(), room) } else { vec![outline.clone()] },
+            outline,
             centre,
             inner: face(-outward) - outward * if pores[0].facet.is_none() { CLEAR_M } else { 0.0 },
             outer: centre + outward * outer_m,
             blind: Blind::BySide,
             is_scored: true,
         }
+    }
+
+    /// The lobes of its glass, if it has any that is clear.
+    pub fn glass<'a>(&self, model: &'a Model) -> Option<&'a Specular> {
+        self.facets
+            .iter()
+            .map(|&facet| &model.material_on(2 * facet as usize).bsdf)
+            .find(|bsdf| bsdf.is_glass())?
+            .see_through()
     }
 
     pub fn is_upright(&self) -> bool {
@@ -171,13 +211,6 @@ impl Window {
     /// The heights of its sill and its head.
     pub fn span_z(&self) -> [f64; 2] {
         span([&self.outline], Vector::z())
-    }
-
-    /// Its outline, grown on every side.
-    pub fn grown(&self, margin_m: f64) -> Convex {
-        let corners = &self.outline.0;
-        let away = |k: usize, other: usize| (corners[k] - corners[other % 4]).try_normalize(1e-9).unwrap_or_default();
-        Convex((0..4).map(|k| corners[k] + (away(k, k + 1) + away(k, k + 3)) * margin_m).collect())
     }
 }
 

@@ -141,7 +141,16 @@ fn claim(model: &Model, locator: &Locator, opening: &Opening, pores: &mut Vec<Po
         facet: facets.first().copied(),
         is_outer_layer: false,
     };
-    Some(Window { name: opening.name.clone(), facets, ..Window::new(model, locator.rooms, &[&whole], outward) })
+    let mut window = Window::new(model, locator.rooms, &[&whole], outward);
+    // The outline may be drawn on the wall's outer face, and the blind must hang inside the glass.
+    let glass_m = facets
+        .iter()
+        .map(|&facet| span([&model.outline(facet as usize).covered_by(&whole.outline)], outward)[0])
+        .reduce(f64::min);
+    for corner in window.sheets.iter_mut().flat_map(|sheet| &mut sheet.0) {
+        *corner += outward * glass_m.map_or(0.0, |m| m - outward.dot(&corner.coords));
+    }
+    Some(Window { name: opening.name.clone(), facets, ..window })
 }
 
 /// Pores that only bars and frames part.
@@ -289,7 +298,7 @@ mod tests {
 
     use super::*;
     use crate::buildings::Buildings;
-    use crate::shading::shading_groups;
+    use crate::shading::BlindKey;
     use crate::window::Blind;
 
     fn in_south_wall([left, right]: [f64; 2]) -> [[f64; 3]; 4] {
@@ -317,14 +326,12 @@ mod tests {
     }
 
     #[test]
-    fn groups_turn_with_north_and_a_label_takes_a_free_one() {
+    fn sides_turn_with_north_and_a_label_overrules_them() {
         let (rooms, mut found) = windows_of(&[[0.5, 1.5], [2.5, 3.5]], Vec::new());
-        assert_eq!(
-            [0.0, 90.0, -90.0].map(|north| shading_groups(&found, &rooms, north).unwrap()),
-            [[3; 2], [4; 2], [2; 2]]
-        );
+        let sides = [0.0, 90.0, -90.0].map(|north| found[0].blind_key(&rooms, north).unwrap().1);
+        assert_eq!(sides, [2, 3, 1].map(BlindKey::Side));
         found[0].blind = Blind::Group("desk".to_owned());
-        assert_eq!(shading_groups(&found, &rooms, 0.0).unwrap(), [1, 3]);
+        assert_eq!(found[0].blind_key(&rooms, 0.0), Some((0, BlindKey::Label("desk"))));
     }
 
     #[test]

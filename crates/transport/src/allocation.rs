@@ -3,6 +3,7 @@
 use mesh::Groups;
 use rayon::prelude::*;
 
+use crate::coarse::Coarse;
 use crate::context::Context;
 use crate::direct::{PatchSample, weighted_mean};
 use crate::matrix::PatchState;
@@ -22,7 +23,7 @@ impl Transport {
     ) {
         let tuning = context.tuning;
         let albedo = self.matrix.albedo(&context.environment.model.materials);
-        let variance_factor = tuning.common_error_weight * self.regions(tuning);
+        let variance_factor = tuning.common_error_weight * self.local_variance(tuning);
         let matrix = &mut self.matrix;
         matrix.importance_maps.clear();
         for (block, findings) in matrix.blocks.iter().zip(pass.findings) {
@@ -32,7 +33,7 @@ impl Transport {
                 matrix.importance_maps.extend(importance_map.map(|importance_map| *importance_map));
             }
         }
-        matrix.blocks.clear();
+        let blocks = std::mem::take(&mut matrix.blocks);
         matrix.areas_m2.take();
         let indirect = |patch: usize| {
             (self.light.on_patch(patch).luminance() - matrix.states[patch].direct.total().luminance()).max(0.0)
@@ -104,6 +105,8 @@ impl Transport {
             }
             state.viewpoints = first..first + state.viewpoints.len();
         }
+        let parents = origins.iter().map(|origin| origin.0).collect();
+        self.coarse = Coarse { blocks, patch_count: matrix.states.len(), parents };
         matrix.states = states;
         matrix.viewpoints = viewpoints;
         self.light.inherit(origins.iter().map(|origin| origin.0));

@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use formfactor::{Emitters, Environment, GpuError, Seed};
-use scene::Rgb;
 use solver::Diverged;
 
 use crate::tuning::Tuning;
@@ -56,11 +55,5 @@ impl Context<'_> {
     pub fn without_emitters(self) -> Self {
         static OFF: LazyLock<Emitters> = LazyLock::new(Emitters::default);
         Self { emitters: &OFF, ..self }
-    }
-
-    /// The exitance of the emitting materials, which are off without emitters.
-    pub(crate) fn emitted_exitance(&self) -> impl Iterator<Item = Rgb> {
-        let on = f32::from(u8::from(!self.emitters.is_empty()));
-        self.environment.optics.emitted_exitance().iter().map(move |&exitance| exitance * on)
     }
 }

@@ -1,6 +1,6 @@
 //! The sun and the emitters on the patches, found at the points where those were seen.
 
-use formfactor::{HitSample, Shadows, Viewpoint};
+use formfactor::{HitSample, Receivers, Shadows, Viewpoint};
 use rayon::prelude::*;
 use scene::Rgb;
 
@@ -84,15 +84,18 @@ impl FormFactorMatrix {
         viewpoints: &[Viewpoint],
         seed: u64,
     ) -> Vec<Direct> {
-        let mut direct: Vec<Direct> = context
-            .emitters
-            .light(shadows, viewpoints, 1, seed)
+        let mut direct: Vec<Direct> = self
+            .emitters(context)
+            .light(shadows, viewpoints, Receivers::Patches, 1, seed)
             .into_iter()
             .map(|electric| Direct { sun: Rgb::BLACK, electric })
             .collect();
         for sun in &self.sources.suns {
-            shadows
-                .beam_on(viewpoints, sun.toward, |viewpoint, arrival| direct[viewpoint].sun += arrival.lux * sun.lux);
+            shadows.beam_on(viewpoints, sun, |viewpoint, arrival| {
+                if !self.spots.hold(&viewpoints[viewpoint]) {
+                    direct[viewpoint].sun += arrival.lux;
+                }
+            });
         }
         direct
     }

@@ -1,6 +1,6 @@
 //! Groups of neighbouring sensors, and their direct light.
 
-use formfactor::{ImportanceMap, Shadows, Viewpoint};
+use formfactor::{ImportanceMap, Receivers, Shadows, Viewpoint};
 use nalgebra::Vector3;
 use rayon::prelude::*;
 use scene::Rgb;
@@ -10,9 +10,28 @@ use crate::context::Context;
 use crate::sources::{Direct, Sources};
 use crate::target::ErrorTarget;
 
+/// Sensors in regions, each of which must reach the error target by its own light.
+#[derive(Clone)]
+pub struct SensorSet {
+    pub viewpoints: Vec<Viewpoint>,
+    /// For each sensor.
+    pub regions: Vec<u32>,
+}
+
+impl SensorSet {
+    pub fn of_one_region(viewpoints: Vec<Viewpoint>) -> Self {
+        Self { regions: vec![0; viewpoints.len()], viewpoints }
+    }
+
+    pub(crate) fn region_count(&self) -> usize {
+        self.regions.iter().max().map_or(0, |&last| last as usize + 1)
+    }
+}
+
 /// Neighbouring sensors that share a probe.
 #[derive(Clone)]
 pub(crate) struct SensorGroup {
+    pub region: usize,
     pub sensors: Vec<u32>,
     pub viewpoints: Vec<Viewpoint>,
     pub direct: Vec<Direct>,
@@ -35,7 +54,7 @@ impl SensorGroup {
 pub(crate) fn group(
     context: Context,
     sources: &Sources,
-    sensors: &[Viewpoint],
+    SensorSet { viewpoints: sensors, regions }: &SensorSet,
     target: ErrorTarget,
 ) -> Vec<SensorGroup> {
     let key = |&sensor: &u32| {
@@ -44,6 +63,7 @@ pub(crate) fn group(
         (
             <[i32; 3]>::from(position.zyx().map(|c| (c / context.tuning.group_m).floor() as i32)),
             <[i8; 3]>::from(normal.map(|c| (1.4 * c).round() as i8)),
+            regions[sensor as usize],
         )
     };
     let mut order: Vec<u32> = (0..sensors.len() as u32).collect();
@@ -58,6 +78,7 @@ pub(crate) fn group(
             let direct: Vec<Direct> = viewpoints.iter().zip(electric).map(lux).collect();
             let least_direct_lux = direct.iter().map(|lux| lux.total().luminance()).fold(f32::MAX, f32::min);
             SensorGroup {
+                region: regions[members[0] as usize] as usize,
                 sensors: members,
                 viewpoints,
                 direct,
@@ -89,7 +110,8 @@ fn electric_light(
     // agree by chance.
     let doubled: Vec<Viewpoint> = viewpoints.iter().flat_map(|&viewpoint| [viewpoint; 2]).collect();
     loop {
-        let halves = context.emitters.light(shadows, &doubled, rays, context.seed.of([5, rays, name]));
+        let halves =
+            context.emitters.light(shadows, &doubled, Receivers::Points, rays, context.seed.of([5, rays, name]));
         let lux: Vec<Rgb> = halves.chunks(2).map(|pair| (pair[0] + pair[1]) * 0.5).collect();
         let mean = |values: &mut dyn Iterator<Item = f32>| values.sum::<f32>() / lux.len() as f32;
         let off_mean = |pair: &[Rgb]| 0.5 * (pair[0].luminance() - pair[1].luminance());

@@ -6,6 +6,7 @@
 //! sensors, and allocates the next pass's tiles. The last pass is drawn at full density, and gives a [`Response`].
 
 mod allocation;
+mod coarse;
 mod context;
 mod direct;
 mod estimate;
@@ -15,21 +16,25 @@ mod pass;
 mod patch_light;
 mod pilot;
 mod refinement;
+mod relight;
 mod response;
 mod sensor_rows;
 mod sources;
+mod sun_spots;
 mod target;
 mod transport;
 mod tuning;
 
 pub use context::{Context, Error, Result, Unwatched, Watcher};
-pub use matrix::FormFactorMatrix;
+pub use estimate::Estimate;
+pub use groups::SensorSet;
+pub use matrix::{FormFactorMatrix, RowBlock};
 pub use patch_light::EnergyBalance;
 pub use refinement::{Refinement, Step, converge};
 pub use response::{Illuminance, Response};
 pub use sensor_rows::SENSORS_PER_BATCH;
 pub use solver::Diverged;
-pub use sources::{Beam, Sources};
+pub use sources::Sources;
 pub use target::{ErrorTarget, Quality};
 pub use transport::Transport;
 pub use tuning::Tuning;

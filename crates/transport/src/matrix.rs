@@ -1,15 +1,16 @@
 //! The patches that have been seen, the points that they were seen at, and their rows of form factors.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use formfactor::{Environment, ImportanceMap, Rows, Shadows, Viewpoint};
+use formfactor::{Beam, Emitters, Environment, ImportanceMap, Rows, Shadows, Viewpoint};
 use mesh::{Model, Patches};
 use rayon::prelude::*;
 use scene::Rgb;
 
 use crate::context::Context;
-use crate::sources::{Beam, Direct, Sources};
+use crate::sources::{Direct, Sources};
+use crate::sun_spots::SunSpots;
 
 /// What is known of a patch.
 #[derive(Clone, Debug, Default)]
@@ -34,12 +35,30 @@ pub struct RowBlock {
     pub rows: Rows,
 }
 
+impl RowBlock {
+    pub fn for_solver(blocks: &[Self]) -> Vec<solver::Block<'_>> {
+        blocks
+            .iter()
+            .map(|block| solver::Block { form_factors: &block.rows.patches, patches: &block.patches })
+            .collect()
+    }
+
+    /// Adds what each patch gathers straight from these source columns.
+    pub fn add_from_sources<const K: usize>(blocks: &[Self], sources: &[[f32; K]], direct: &mut [[f32; K]]) {
+        let gathered: Vec<_> = blocks.par_iter().map(|block| solver::multiply(&block.rows.sources, sources)).collect();
+        for (&patch, lux) in blocks.iter().flat_map(|block| &block.patches).zip(gathered.iter().flatten()) {
+            direct[patch as usize].iter_mut().zip(lux).for_each(|(sum, lux)| *sum += lux);
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct FormFactorMatrix {
     pub patches: Patches,
     pub blocks: Vec<RowBlock>,
     /// The daylight that the work is planned for.
     pub sources: Sources,
+    pub(crate) spots: Arc<SunSpots>,
     pub(crate) states: Vec<PatchState>,
     pub(crate) viewpoints: Vec<Viewpoint>,
     pub(crate) importance_maps: Vec<ImportanceMap>,
@@ -49,13 +68,14 @@ pub struct FormFactorMatrix {
 }
 
 impl FormFactorMatrix {
-    pub(crate) fn new(context: Context, sources: Sources) -> Self {
+    pub(crate) fn new(context: Context, sources: Sources, spots: Arc<SunSpots>) -> Self {
         let patches = Patches::new(context.environment.model);
         let states = vec![PatchState::default(); patches.count()];
         Self {
             patches,
             blocks: Vec::new(),
             sources,
+            spots,
             states,
             viewpoints: Vec::new(),
             importance_maps: Vec::new(),
@@ -70,20 +90,9 @@ impl FormFactorMatrix {
         (0..self.patches.count()).map(|patch| of_material[self.patches.material(patch)]).collect()
     }
 
-    pub fn solver_blocks(&self) -> Vec<solver::Block<'_>> {
-        self.blocks
-            .iter()
-            .map(|block| solver::Block { form_factors: &block.rows.patches, patches: &block.patches })
-            .collect()
-    }
-
-    /// Adds what each patch gathers straight from these source columns.
-    pub fn add_from_sources<const K: usize>(&self, sources: &[[f32; K]], direct: &mut [[f32; K]]) {
-        let gathered: Vec<_> =
-            self.blocks.par_iter().map(|block| solver::multiply(&block.rows.sources, sources)).collect();
-        for (&patch, lux) in self.blocks.iter().flat_map(|block| &block.patches).zip(gathered.iter().flatten()) {
-            direct[patch as usize].iter_mut().zip(lux).for_each(|(sum, lux)| *sum += lux);
-        }
+    /// Those that shadow rays go to. Only a solve without electric light has sun spots.
+    pub(crate) fn emitters<'a>(&'a self, context: Context<'a>) -> &'a Emitters {
+        if self.spots.is_empty() { context.emitters } else { &self.spots.emitters }
     }
 
     /// The tiles that are planned for all patches together.
@@ -95,17 +104,20 @@ impl FormFactorMatrix {
         self.areas_m2.get_or_init(|| self.patches.areas_m2(model))
     }
 
-    /// The mean illuminance that some beams give each patch.
-    pub fn sun_on_patches(&self, environment: Environment, suns: &[Beam]) -> Vec<Rgb> {
+    /// The mean illuminance that some beams give each patch: over all of its viewpoints, and over one in so many.
+    pub(crate) fn sun_on_patches(&self, environment: Environment, suns: &[Beam], step: usize) -> Vec<[Rgb; 2]> {
         let mean = |shadows: &mut Shadows, state: &PatchState| {
             let viewpoints = &self.viewpoints[state.viewpoints.clone()];
-            let mut sum = Rgb::BLACK;
+            let mut sums = [Rgb::BLACK; 2];
             for sun in suns {
-                shadows.beam_on(viewpoints, sun.toward, |number, arrival| {
-                    sum += arrival.lux * (sun.lux * viewpoints[number].weight)
+                shadows.beam_on(viewpoints, sun, |number, arrival| {
+                    let lux = arrival.lux * viewpoints[number].weight;
+                    sums = [sums[0] + lux, if number.is_multiple_of(step) { sums[1] + lux } else { sums[1] }];
                 });
             }
-            sum * viewpoints.iter().map(|viewpoint| viewpoint.weight).sum::<f32>().max(f32::MIN_POSITIVE).recip()
+            let weight =
+                |step| viewpoints.iter().step_by(step).map(|own| own.weight).sum::<f32>().max(f32::MIN_POSITIVE);
+            [sums[0] * weight(1).recip(), sums[1] * weight(step).recip()]
         };
         self.states.par_iter().map_init(|| Shadows::new(environment), mean).collect()
     }

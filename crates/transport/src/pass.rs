@@ -2,19 +2,23 @@
 
 use std::ops::Range;
 
-use formfactor::{Gathered, Hemicube, HitSample, ImportanceMap, Reading, Seed, Surroundings};
+use formfactor::{Environment, Gathered, Hemicube, HitSample, ImportanceMap, Lights, Reading, Seed, Surroundings};
 use rayon::prelude::*;
 use scene::Rgb;
 
 use crate::context::{Context, Result};
 use crate::direct::{PatchSample, weighted_mean};
 use crate::matrix::{FormFactorMatrix, PatchState, RowBlock};
+use crate::sources::Sources;
 
 /// Work is handed to threads in pieces of about this many tiles: fewer in a small wave, so that none stands idle.
 const TILES_PER_TASK: Range<f32> = 64.0..1000.0;
 const LEAST_TASKS: f32 = 32.0;
 /// What a hemicube has at the least.
 pub(crate) const LEAST_TILES: f32 = 12.0;
+
+/// Hit samples take most of the memory, so no pass reports from more tiles than this: under a gigabyte.
+pub(crate) const MOST_SAMPLED_TILES: f32 = 1e6;
 
 /// What the hemicubes of a block saw besides its rows.
 pub(crate) struct Findings {
@@ -68,17 +72,23 @@ impl Pass {
 
 impl FormFactorMatrix {
     pub(crate) fn surroundings<'a>(&'a self, context: Context<'a>) -> Surroundings<'a> {
-        let sources: Vec<f32> =
-            self.sources.sky.iter().copied().chain(context.emitted_exitance().map(Rgb::luminance)).collect();
-        let known = |patch: usize| self.knows(patch).then(|| self.states[patch].exitance);
-        Surroundings::new(
-            context.environment.model,
-            context.environment.optics,
-            &self.patches,
-            &sources,
-            known,
-            context.tuning.first_guess * self.sources.global_lux,
-        )
+        self.surroundings_under(context, &self.sources, |patch| self.states[patch].exitance)
+    }
+
+    /// Under some sources, with this exitance on each patch that is known.
+    pub(crate) fn surroundings_under<'a>(
+        &'a self,
+        context: Context<'a>,
+        sources: &'a Sources,
+        exitance: impl Fn(usize) -> f32,
+    ) -> Surroundings<'a> {
+        let environment @ Environment { model, optics, .. } = context.environment;
+        let columns: Vec<f32> =
+            optics.sources(&sources.sky, !context.emitters.is_empty()).into_iter().map(Rgb::luminance).collect();
+        let known = |patch: usize| self.knows(patch).then(|| exitance(patch));
+        let guess = context.tuning.first_guess * sources.global_lux;
+        let lights = Lights { environment, suns: &sources.suns, emitters: self.emitters(context) };
+        lights.on(Surroundings::new(model, optics, &self.patches, &columns, known, guess))
     }
 
     /// Replaces the rows of all patches that have been seen.
@@ -116,6 +126,7 @@ impl FormFactorMatrix {
                 .environment
                 .draw(&surroundings, tasks.len(), series, pass.wants_maps, |done| context.watcher.advance(done))?;
 
+            drop(surroundings);
             let mut first_hits = Vec::new();
             for (task, gathered) in tasks.into_iter().zip(drawn) {
                 first_hits.extend(gathered.weighted_first_hits(|row| self.states[task[row] as usize].importance));

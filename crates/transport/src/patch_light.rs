@@ -54,26 +54,26 @@ impl std::ops::Add for EnergyBalance {
 }
 
 impl PatchLight {
-    /// Solves for a sky and the context's emitters, given the sun on each patch. Light held already is the first guess.
-    pub fn solve(
+    /// Solves for a sky and the direct light on each patch. Light held already is the first guess.
+    pub(crate) fn solve(
         &mut self,
         context: Context,
-        matrix: &FormFactorMatrix,
+        blocks: &[RowBlock],
         sky: &[f32],
-        sun: &[Rgb],
+        direct: &[Rgb],
         albedo: &[Rgb],
         tolerance: f32,
     ) -> Result<()> {
-        let filters: Vec<Lanes> = context.environment.optics.filters().iter().copied().map(lanes).collect();
-        let exitance: Vec<Rgb> =
-            sky.iter().map(|&exitance| Rgb::grey(exitance)).chain(context.emitted_exitance()).collect();
+        let optics = context.environment.optics;
+        let filters: Vec<Lanes> = optics.filters().iter().copied().map(lanes).collect();
+        let exitance = optics.sources(sky, !context.emitters.is_empty());
         self.sources =
             filters.iter().flat_map(|&filter| exitance.iter().map(move |&value| lanes(value * rgb(filter)))).collect();
-        self.direct = matrix.states.iter().zip(sun).map(|(state, &sun)| lanes(sun + state.direct.electric)).collect();
-        matrix.add_from_sources(&self.sources, &mut self.direct);
+        self.direct = direct.iter().copied().map(lanes).collect();
+        RowBlock::add_from_sources(blocks, &self.sources, &mut self.direct);
 
         let albedo: Vec<Lanes> = albedo.iter().copied().map(lanes).collect();
-        let system = System { blocks: &matrix.solver_blocks(), albedo: &albedo, filters: &filters };
+        let system = System { blocks: &RowBlock::for_solver(blocks), albedo: &albedo, filters: &filters };
         self.illuminance.resize(albedo.len(), [0.0; 4]);
         self.convergence = system.balance(&self.direct, &mut self.illuminance, tolerance)?;
         self.radiosity = system.radiosity(&self.illuminance);
@@ -82,15 +82,18 @@ impl PatchLight {
 
     /// Solves for the light that the matrix is planned for.
     pub(crate) fn solve_planned(&mut self, context: Context, matrix: &FormFactorMatrix, tolerance: f32) -> Result<()> {
-        let sun: Vec<Rgb> = matrix.states.iter().map(|state| state.direct.sun).collect();
-        self.solve(
-            context,
-            matrix,
-            &matrix.sources.sky,
-            &sun,
-            &matrix.albedo(&context.environment.model.materials),
-            tolerance,
-        )
+        let direct: Vec<Rgb> = matrix.states.iter().map(|state| state.direct.total()).collect();
+        let albedo = matrix.albedo(&context.environment.model.materials);
+        self.solve(context, &matrix.blocks, &matrix.sources.sky, &direct, &albedo, tolerance)
+    }
+
+    /// The same sources, with other light on the patches.
+    pub(crate) fn with_illuminance(&self, context: Context, lux: impl Iterator<Item = Rgb>, albedo: &[Rgb]) -> Self {
+        let filters: Vec<Lanes> = context.environment.optics.filters().iter().copied().map(lanes).collect();
+        let albedo: Vec<Lanes> = albedo.iter().copied().map(lanes).collect();
+        let illuminance: Vec<Lanes> = lux.map(lanes).collect();
+        let radiosity = System { blocks: &[], albedo: &albedo, filters: &filters }.radiosity(&illuminance);
+        Self { sources: self.sources.clone(), illuminance, radiosity, ..Self::default() }
     }
 
     /// Gives each new patch the light of the patch that it came from.
@@ -114,7 +117,7 @@ impl PatchLight {
     pub fn energy_balance(&self, context: Context, matrix: &FormFactorMatrix, albedo: &[Rgb]) -> EnergyBalance {
         let areas_m2 = matrix.areas_m2(context.environment.model);
         let mut balance = EnergyBalance::default();
-        let is_sky = |column: &u32| (*column as usize % context.environment.optics.source_count()) < sky::dome::BINS;
+        let is_sky = |column: &u32| context.environment.optics.sky_bin(*column as usize).is_some();
         let shares = |block: &RowBlock| {
             let rows = block.rows.sources.outer_iterator().zip(block.rows.patches.outer_iterator());
             let of_row = |(sources, patches): (sprs::CsVecViewI<f32, u32>, sprs::CsVecViewI<f32, u32>)| {

@@ -5,14 +5,18 @@ use mesh::Groups;
 use rayon::prelude::*;
 use scene::Rgb;
 
+use crate::coarse::Coarse;
 use crate::context::{Context, Result};
 use crate::direct::PatchSample;
+use crate::estimate::floors_lux;
 use crate::groups::SensorGroup;
-use crate::pass::{LEAST_TILES, Pass};
+use crate::matrix::RowBlock;
+use crate::pass::{LEAST_TILES, MOST_SAMPLED_TILES, Pass};
+use crate::sun_spots::SunSpots;
 use crate::transport::Transport;
 use crate::tuning::Tuning;
 
-/// Hit samples take most of the memory, so a pass with more tiles than this reports from only some of them.
+/// A pass with more tiles than this reports from only some of them.
 const FULLY_SAMPLED_TILES: f32 = 400_000.0;
 const LEAST_HIT_ODDS: f32 = 0.45;
 /// Nearer than a hand's length, a surface counts for no more.
@@ -26,12 +30,21 @@ fn emphasis(distance_m: f32, tuning: &Tuning) -> f32 {
 }
 
 impl Transport {
-    /// Draws a pass, and plans the next at this share of the full density of tiles.
-    pub(crate) fn pilot_pass(&mut self, context: Context, density: f32) -> Result<()> {
+    /// Draws a pass, and plans the next at this share of the full density of tiles. If it finds more sun spots, it
+    /// returns all there are instead, and the work must start again.
+    pub(crate) fn pilot_pass(
+        &mut self,
+        context: Context,
+        density: f32,
+        may_find_spots: bool,
+    ) -> Result<Option<SunSpots>> {
         context.watcher.begin("surveying")?;
+        self.coarse = Coarse::default();
         let first_tiles = context.tuning.first_tiles.max(LEAST_TILES * self.groups.len() as f32);
         let mut pass = Pass {
-            hit_odds: (FULLY_SAMPLED_TILES / self.matrix.tiles()).clamp(LEAST_HIT_ODDS, 1.0),
+            hit_odds: (FULLY_SAMPLED_TILES / self.matrix.tiles())
+                .clamp(LEAST_HIT_ODDS, 1.0)
+                .min(MOST_SAMPLED_TILES / self.matrix.tiles()),
             wants_maps: true,
             new_patch_tiles: if self.matrix.passes == 0 { first_tiles } else { 0.0 },
             findings: Vec::new(),
@@ -45,15 +58,41 @@ impl Transport {
         let luminous_albedo: Vec<f32> = albedo.iter().map(|albedo| albedo.luminance()).collect();
         let measured: Vec<_> =
             probes.iter().zip(&probe_weights).map(|(probe, &weight)| (&probe.rows.patches, weight)).collect();
-        let importance = solver::importance(&self.matrix.solver_blocks(), &luminous_albedo, &measured);
+        let importance = solver::importance(&RowBlock::for_solver(&self.matrix.blocks), &luminous_albedo, &measured);
 
         let (mut samples, of_patch) =
             self.sorted_hit_samples(context.tuning, &pass, &probes, &probe_weights, &importance);
         self.matrix.light_samples(context, &mut samples);
+        if let Some(spots) = may_find_spots.then(|| self.find_spots(context, &samples, &of_patch)).flatten() {
+            return Ok(Some(spots));
+        }
         let variance_by_tiles = pass.variance_of_mean(&self.matrix, |patch| importance[patch]) * self.matrix.tiles();
         self.allocate(context, pass, samples, &of_patch, &importance, density);
         self.variance_of_mean = variance_by_tiles / self.matrix.tiles().max(1.0);
-        Ok(())
+        Ok(None)
+    }
+
+    fn find_spots(&self, context: Context, samples: &[PatchSample], of_patch: &Groups) -> Option<SunSpots> {
+        let sources = &self.matrix.sources;
+        if sources.suns.is_empty() || sources.is_shared || !context.emitters.is_empty() {
+            return None;
+        }
+        let most = self.target.patches / self.local_variance(context.tuning);
+        let share = |sample: &PatchSample| sample.viewpoint.weight * sample.direct.sun.luminance();
+        let of_patch = |patch: usize| {
+            let around_lux = self.light.on_patch(patch).luminance() - self.matrix.states[patch].direct.sun.luminance();
+            let is_weighty = move |sample: &&PatchSample| {
+                share(sample) > most && sample.direct.sun.luminance() > context.tuning.most_contrast * around_lux
+            };
+            samples[of_patch.start(patch)..][..of_patch.of(patch).len()].iter().filter(is_weighty)
+        };
+        let mut weighty: Vec<&PatchSample> = (0..self.matrix.states.len()).flat_map(of_patch).collect();
+        weighty.sort_by(|a, b| share(b).total_cmp(&share(a)));
+        self.matrix.spots.with_more(
+            context,
+            sources,
+            &weighty.iter().map(|sample| sample.viewpoint).collect::<Vec<_>>(),
+        )
     }
 
     /// Makes importance maps for new groups of sensors in a matrix that is finished.
@@ -94,6 +133,7 @@ impl Transport {
         };
         let mut probes =
             context.environment.draw(&surroundings, self.groups.len(), series, true, |_| context.watcher.advance(0))?;
+        drop(surroundings);
         for (group, probe) in self.groups.iter_mut().zip(&mut probes) {
             group.probed_tiles = tiles_of(group);
             group.probed_noise_lux = probe.readings[0].noise_lux;
@@ -101,10 +141,13 @@ impl Transport {
         }
 
         let each = (self.groups.len() as f32).recip();
-        let weight = |group: &SensorGroup| if number_of_pass == 1 { each } else { each / group.lux.max(self.dim_lux) };
-        let first_hits =
-            probes.iter().zip(&self.groups).flat_map(|(probe, group)| probe.weighted_first_hits(|_| weight(group)));
-        self.matrix.add_rows(context, first_hits.collect(), pass)?;
+        let weight = |group: &SensorGroup| if number_of_pass == 1 { each } else { self.weight(group) };
+        let first_hits: Vec<_> = probes
+            .iter()
+            .zip(&self.groups)
+            .flat_map(|(probe, group)| probe.weighted_first_hits(|_| weight(group)))
+            .collect();
+        self.matrix.add_rows(context, first_hits, pass)?;
         Ok(probes)
     }
 
@@ -123,11 +166,9 @@ impl Transport {
                 + (probe.hit_samples.iter().map(extra).sum::<f32>() / group.lux.max(f32::MIN_POSITIVE))
                     .min(tuning.most_probe_emphasis);
         });
-        let count = self.groups.len() as f32;
-        let mean_lux = self.groups.iter().map(|group| group.lux).sum::<f32>() / count;
-        self.dim_lux =
-            (0.005 * mean_lux).max(5e-4 * self.matrix.sources.global_lux.min(20.0 * mean_lux)).max(self.dark_lux);
-        self.groups.iter().map(|group| (count * group.lux.max(self.dim_lux)).recip()).collect()
+        let lux = self.groups.iter().map(|group| (group.region, group.lux));
+        self.floors_lux = floors_lux(self.floors_lux.len(), lux, self.matrix.sources.global_lux, self.dark_lux);
+        self.groups.iter().map(|group| self.weight(group)).collect()
     }
 
     /// The pass's hit samples in the order of their patches, and which are each patch's.

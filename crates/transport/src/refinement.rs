@@ -1,27 +1,35 @@
 //! The one loop of gathering, solving and refining.
 
-use formfactor::Viewpoint;
+use std::sync::Arc;
 
 use crate::context::{Context, Result};
-use crate::pass::Pass;
+use crate::groups::SensorSet;
+use crate::pass::{MOST_SAMPLED_TILES, Pass};
 use crate::response::Response;
 use crate::sources::Sources;
 use crate::target::ErrorTarget;
 use crate::transport::Transport;
 
 /// Each pass has this many times the tiles of the one before, so all pilot passes cost a quarter of the last.
-const GROWTH: f32 = 5.0;
+pub(crate) const GROWTH: f32 = 5.0;
 /// Pilot passes before the one that plans for the full density.
 const EARLY_PASSES: i32 = 2;
 /// After the planned ones, when the error is still too large. This bounds the work at 25 times the plan.
 const MOST_EXTRA_PASSES: usize = 2;
+/// And no extra pass has more tiles than this, whose rows take a gigabyte.
+const MOST_EXTRA_TILES: f32 = 8e6;
+/// For sun spots that come to light.
+const MOST_RESTARTS: usize = 3;
 
 /// A transport on its way to an error target.
 pub struct Refinement {
     transport: Transport,
+    sensors: SensorSet,
+    target: ErrorTarget,
     /// What the next pilot pass plans for, as a share of the tiles that should reach the target.
     density: f32,
     extra_passes: usize,
+    restarts: usize,
 }
 
 pub enum Step {
@@ -30,9 +38,12 @@ pub enum Step {
 }
 
 impl Refinement {
-    pub fn new(context: Context, sources: Sources, sensors: &[Viewpoint], target: ErrorTarget) -> Self {
+    pub fn new(context: Context, sources: Sources, sensors: SensorSet, target: ErrorTarget) -> Self {
         Self {
-            transport: Transport::new(context, sources, sensors, target),
+            transport: Transport::new(context, sources, Arc::default(), &sensors, target),
+            sensors,
+            target,
+            restarts: 0,
             density: GROWTH.powi(-EARLY_PASSES),
             extra_passes: 0,
         }
@@ -45,33 +56,52 @@ impl Refinement {
 
     /// One pilot pass and, if that planned for the full density, the pass that follows its plan.
     pub fn step(mut self, context: Context) -> Result<Step> {
-        self.transport.pilot_pass(context, self.density)?;
+        if let Some(spots) = self.transport.pilot_pass(context, self.density, self.restarts < MOST_RESTARTS)? {
+            let transport =
+                Transport::new(context, self.transport.matrix.sources, Arc::new(spots), &self.sensors, self.target);
+            return Ok(Step::Unfinished(Self {
+                transport,
+                density: GROWTH.powi(-EARLY_PASSES),
+                extra_passes: 0,
+                restarts: self.restarts + 1,
+                ..self
+            }));
+        }
         if self.density < 0.99 {
             return Ok(Step::Unfinished(Self { density: self.density * GROWTH, ..self }));
         }
         let matrix = &mut self.transport.matrix;
         let hit_odds = if matrix.has_direct_light(context) { context.tuning.last_hit_odds } else { 0.0 };
-        let mut pass = Pass { hit_odds, ..Pass::default() };
+        let mut pass = Pass { hit_odds: hit_odds.min(2.0 * MOST_SAMPLED_TILES / matrix.tiles()), ..Pass::default() };
         matrix.draw_patches(context, &mut pass)?;
         // A pass can miss the rare bright pixels that make the variance, so the pilot's prediction counts as much.
         let measured = pass.variance_of_mean(matrix, |patch| matrix.states[patch].importance);
         self.transport.variance_of_mean = self.transport.variance_of_mean.midpoint(measured);
         let response = Response::first(context, self.transport, pass)?;
-        if response.is_settled() || self.extra_passes == MOST_EXTRA_PASSES {
+        let most_growth = GROWTH.min(MOST_EXTRA_TILES / response.transport.matrix.tiles());
+        if response.is_settled(context.tuning) || self.extra_passes == MOST_EXTRA_PASSES || most_growth < 1.5 {
             return Ok(Step::Finished(response));
         }
         // Variance falls as the tiles grow. The factor 2 leaves a margin.
-        let density = self.density * (2.0 * response.patch_error.excess.powi(2)).min(GROWTH);
+        let needed = |excess: f32| if excess > 1.0 { (2.0 * excess * excess).min(most_growth) } else { 1.0 };
+        let growth = needed(response.patch_error.excess);
+        let mut transport = response.transport;
+        for (urgency, excess) in
+            transport.urgency.iter_mut().zip(response.patch_error.excesses(context.tuning, transport.target))
+        {
+            *urgency *= (needed(excess) / growth).max(1.0);
+        }
         Ok(Step::Unfinished(Self {
-            transport: response.into_transport(),
-            density,
+            transport,
+            density: self.density * growth,
             extra_passes: self.extra_passes + 1,
+            ..self
         }))
     }
 }
 
 /// Refines until the target is reached, or more passes are not allowed.
-pub fn converge(context: Context, sources: Sources, sensors: &[Viewpoint], target: ErrorTarget) -> Result<Response> {
+pub fn converge(context: Context, sources: Sources, sensors: SensorSet, target: ErrorTarget) -> Result<Response> {
     let mut refinement = Refinement::new(context, sources, sensors, target);
     loop {
         match refinement.step(context)? {
@@ -87,7 +117,7 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
     use approx::assert_relative_eq;
-    use formfactor::{Emitters, Environment, Optics, Seed};
+    use formfactor::{Emitters, Environment, Optics, Seed, Viewpoint};
     use nalgebra::Vector3;
     use scene::{Material, Rgb, Scene};
     use sky::Daylight;
@@ -108,17 +138,24 @@ mod tests {
         }
         let model = mesh::repair(&scene);
         let environment = Environment { model: &model, optics: &Optics::new(&model), gpu: None };
-        let emitters = &Emitters::new(&model, &[]);
+        let emitters = &Emitters::new(environment, &[]);
         work(Context { environment, emitters, seed: Seed::default(), tuning: &Tuning::SENSORS, watcher: &Unwatched })
     }
 
-    fn sensors(z: f32) -> Vec<Viewpoint> {
+    fn sensors(z: f32) -> SensorSet {
         let at = |k: u8| Vector3::new(0.3 + 0.3 * f32::from(k % 9), 0.3 + 0.3 * f32::from(k / 9), z);
-        (0..81).map(|k| Viewpoint { position: at(k), normal: Vector3::z(), weight: 1.0 }).collect()
+        SensorSet::of_one_region(
+            (0..81).map(|k| Viewpoint { position: at(k), normal: Vector3::z(), weight: 1.0 }).collect(),
+        )
     }
 
     fn standard(context: Context, daylight: &Daylight) -> Result<Response> {
-        converge(context, Sources::new(daylight), &sensors(1.0), ErrorTarget::new(Quality::Standard))
+        converge(
+            context,
+            Sources::new(context.environment, daylight),
+            sensors(1.0),
+            ErrorTarget::new(Quality::Standard),
+        )
     }
 
     fn mean(illuminance: &Illuminance) -> f64 {
@@ -131,12 +168,17 @@ mod tests {
             |reflectance| Material { emission: Rgb::grey(100.0 / PI), ..Material::matte("shell", reflectance) };
         in_box(glowing(0.5), true, |context| {
             // Paler walls magnify the noise of form factors that were planned for darker ones.
-            let response =
-                converge(context, Sources::new(&Daylight::NIGHT), &sensors(1.0), ErrorTarget::new(Quality::Final));
+            let response = converge(
+                context,
+                Sources::new(context.environment, &Daylight::NIGHT),
+                sensors(1.0),
+                ErrorTarget::new(Quality::Final),
+            );
             let (planned, response) = response.unwrap().measure(context).unwrap();
             assert_relative_eq!(mean(&planned), 200.0, max_relative = 0.005);
             let paler = vec![glowing(0.75); context.environment.model.materials.len()];
-            let relit = response.apply(context, &Sources::new(&Daylight::NIGHT), &[&paler]).unwrap();
+            let relit =
+                response.apply(context, &Sources::new(context.environment, &Daylight::NIGHT), &[&paler]).unwrap();
             assert_relative_eq!(mean(&relit[0]), 400.0, max_relative = 0.005);
             let moved = Response::at(context, response.into_transport(), &sensors(2.0)).unwrap();
             assert_relative_eq!(mean(&moved.measure(context).unwrap().0), 200.0, max_relative = 0.005);
@@ -147,7 +189,7 @@ mod tests {
     fn a_response_is_linear_in_the_sky() {
         in_box(Material::matte("shell", 0.6), false, |context| {
             let (planned, response) = standard(context, &Daylight::overcast(1e4)).unwrap().measure(context).unwrap();
-            let brighter = Sources::new(&Daylight::overcast(3e4));
+            let brighter = Sources::new(context.environment, &Daylight::overcast(3e4));
             let relit = response.apply(context, &brighter, &[&context.environment.model.materials]).unwrap();
             assert_relative_eq!(mean(&relit[0]), 3.0 * mean(&planned), max_relative = 0.002);
         });
@@ -156,9 +198,9 @@ mod tests {
     #[test]
     fn each_step_refines_the_patches_until_the_estimate_is_within_the_promise() {
         in_box(Material::matte("shell", 0.6), false, |context| {
-            let sources = Sources::new(&Daylight::overcast(1e4));
+            let sources = Sources::new(context.environment, &Daylight::overcast(1e4));
             let mut step =
-                Step::Unfinished(Refinement::new(context, sources, &sensors(1.0), ErrorTarget::new(Quality::Standard)));
+                Step::Unfinished(Refinement::new(context, sources, sensors(1.0), ErrorTarget::new(Quality::Standard)));
             let mut counts = Vec::new();
             while let Step::Unfinished(refinement) = step {
                 counts.push(refinement.transport().matrix().patches.count());
@@ -166,7 +208,7 @@ mod tests {
             }
             assert!(counts.len() >= 3 && counts.is_sorted() && counts[2] > counts[0], "{counts:?}");
             let Step::Finished(response) = step else { unreachable!() };
-            assert!((0.1..2.0).contains(&response.measure(context).unwrap().0.error_pct));
+            assert!((0.1..2.0).contains(&response.measure(context).unwrap().0.error.pct));
         });
     }
 

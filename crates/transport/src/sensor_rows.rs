@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use scene::Rgb;
 
 use crate::context::{Context, Result};
+use crate::estimate::Evidence;
 use crate::groups::SensorGroup;
 use crate::pass::{LEAST_TILES, Pass};
 use crate::patch_light::PatchLight;
@@ -23,6 +24,9 @@ pub const SENSORS_PER_BATCH: usize = 20_000;
 
 /// Some sensors' rows.
 pub(crate) struct SensorRows {
+    pub group: usize,
+    /// Their places in it.
+    pub members: Range<usize>,
     pub sensors: Vec<u32>,
     pub rows: Rows,
     /// From the planned sun and the emitters.
@@ -57,15 +61,22 @@ impl Transport {
     pub(crate) fn gather_batch(&mut self, context: Context, batch: usize, last_pass: Pass) -> Result<SensorBatch> {
         let batch_count = self.batch_count();
         context.watcher.begin("sensors")?;
-        let tasks = self.groups.iter().flat_map(|group| {
-            let count = group.sensors.len();
+        let tasks = self.groups.iter().enumerate().flat_map(|(group, own)| {
+            let count = own.sensors.len();
             (0..count).step_by(SENSORS_PER_TASK).map(move |first| (group, first..count.min(first + SENSORS_PER_TASK)))
         });
-        let tasks: Vec<(&SensorGroup, Range<usize>)> = tasks.skip(batch).step_by(batch_count).collect();
+        let tasks: Vec<(usize, Range<usize>)> = tasks.skip(batch).step_by(batch_count).collect();
         let least_tiles = self.least_tiles(context.tuning);
         context.watcher.expect(tasks.len());
         let series = |task: usize| {
-            Neighbours::new(self, context, tasks[task].0, tasks[task].1.clone(), least_tiles, last_pass.hit_odds)
+            Neighbours::new(
+                self,
+                context,
+                &self.groups[tasks[task].0],
+                tasks[task].1.clone(),
+                least_tiles,
+                last_pass.hit_odds,
+            )
         };
         let drawn =
             context.environment.draw(&self.matrix.surroundings(context), tasks.len(), series, false, |done| {
@@ -74,18 +85,25 @@ impl Transport {
         let mut blocks = Vec::new();
         let mut first_hits = Vec::new();
         let mut hit_samples = Vec::new();
-        for ((group, members), mut gathered) in tasks.into_iter().zip(drawn) {
+        for ((number, members), mut gathered) in tasks.into_iter().zip(drawn) {
+            let group = &self.groups[number];
             for reading in &mut gathered.readings {
                 reading.noise_lux = reading.noise_lux.hypot(group.direct_noise_lux / context.tuning.likely_noise);
             }
             // Each group counts alike, as its probe did, and this batch stands for all.
-            let importance =
-                batch_count as f32 / (group.lux.max(self.dim_lux) * (self.groups.len() * group.sensors.len()) as f32);
+            let importance = batch_count as f32 * self.weight(group) / group.sensors.len() as f32;
             first_hits.extend(gathered.weighted_first_hits(|_| importance));
             hit_samples.push((gathered.hit_samples, importance));
             let sensors = group.sensors[members.clone()].to_vec();
-            let direct = group.direct[members].to_vec();
-            blocks.push(SensorRows { sensors, rows: gathered.rows, direct, readings: gathered.readings });
+            let direct = group.direct[members.clone()].to_vec();
+            blocks.push(SensorRows {
+                group: number,
+                members,
+                sensors,
+                rows: gathered.rows,
+                direct,
+                readings: gathered.readings,
+            });
         }
 
         context.watcher.begin("solving")?;
@@ -104,6 +122,18 @@ impl Transport {
         }
         self.light.solve_planned(context, &self.matrix, self.target.tolerance())?;
         Ok(SensorBatch { number: batch, blocks })
+    }
+
+    /// For each of a batch's sensors, under the planned light.
+    pub(crate) fn evidence(&self, batch: &SensorBatch) -> Vec<Evidence> {
+        let expected =
+            batch.blocks.iter().flat_map(|block| block.readings.iter().map(|reading| (block.group, reading)));
+        let of_sensor = |((_, gathered, direct), (group, expected)): ((usize, Rgb, Direct), (usize, &Reading))| {
+            let region = self.groups[group].region;
+            let lux = (gathered + direct.total()).luminance().max(self.floors_lux[region]);
+            Evidence { region, noise: expected.noise_lux / lux, change: (gathered.luminance() - expected.lux) / lux }
+        };
+        batch.gathered(&self.light).zip(expected).map(of_sensor).collect()
     }
 
     /// Few tiles misjudge their own noise, and their few hit samples would outweigh the many of the patches.
@@ -146,11 +176,8 @@ impl<'a> Neighbours<'a> {
         least_tiles: f32,
         hit_odds: f32,
     ) -> Self {
-        let tile_variance = tile_variance(
-            context.tuning,
-            group.probed_noise_lux / group.lux.max(transport.dim_lux),
-            group.probed_tiles,
-        );
+        let tile_variance =
+            tile_variance(context.tuning, group.probed_noise_lux / transport.scale_lux(group), group.probed_tiles);
         Self {
             transport,
             context,
@@ -169,14 +196,14 @@ impl<'a> Neighbours<'a> {
 
 impl<'a> Series<'a> for Neighbours<'a> {
     fn plan(&mut self, drawn: &[Reading], next: &mut Vec<Hemicube<'a>>) -> Earlier {
-        let &Transport { target, dim_lux, .. } = self.transport;
         let tuning = self.context.tuning;
         let group = self.group;
-        let goal = target.sensors;
+        let goal = self.transport.target.sensors;
         let mut count = drawn.len();
         let mut earlier = Earlier::Kept;
         if let Some(reading) = drawn.last() {
-            let noise = reading.noise_lux / (reading.lux + group.least_direct_lux).max(dim_lux);
+            let noise =
+                reading.noise_lux / (reading.lux + group.least_direct_lux).max(self.transport.floors_lux[group.region]);
             self.tile_variance += tile_variance(tuning, noise, self.tiles);
             self.variance += noise * noise;
         }

@@ -1,21 +1,8 @@
 //! The light that enters a model.
 
-use formfactor::{Shadows, Viewpoint};
-use nalgebra::Vector3;
+use formfactor::{Beam, Environment, Search, Shadows, Viewpoint};
 use scene::Rgb;
 use sky::Daylight;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Beam {
-    pub toward: Vector3<f32>,
-    pub lux: f32,
-}
-
-impl Beam {
-    pub fn of(day: &Daylight) -> Option<Self> {
-        (day.beam_lux() > 0.0).then(|| Self { toward: day.to_sun.cast(), lux: day.beam_lux() as f32 })
-    }
-}
 
 /// Daylight, in the model's basis.
 #[derive(Clone, Debug)]
@@ -26,28 +13,40 @@ pub struct Sources {
     pub suns: Vec<Beam>,
     /// On the open horizontal.
     pub global_lux: f32,
+    /// Whether the response to it will be applied to other suns or albedos.
+    pub is_shared: bool,
 }
 
 impl Sources {
-    pub fn new(day: &Daylight) -> Self {
-        let sun = Beam::of(day);
-        Self { sky: day.exitance(), suns: sun.into_iter().collect(), global_lux: day.global_lux() as f32 }
+    pub fn new(environment: Environment, day: &Daylight) -> Self {
+        let sun = Self::sun_of(day).map(|sun| Shadows::new(environment).reflected(sun, Search::Thorough));
+        Self {
+            sky: day.exitance(),
+            suns: sun.into_iter().collect(),
+            global_lux: day.global_lux() as f32,
+            is_shared: false,
+        }
+    }
+
+    /// Without its reflections.
+    pub fn sun_of(day: &Daylight) -> Option<Beam> {
+        (day.beam_lux() > 0.0).then(|| Beam::new(day.to_sun.cast(), Rgb::grey(day.beam_lux() as f32)))
     }
 
     /// To plan for all of some skies at once, each as if it were as bright as the first.
     pub fn mean(skies: &[Self]) -> Self {
-        let mut mean = Self { sky: vec![0.0; sky::dome::BINS], suns: Vec::new(), global_lux: skies[0].global_lux };
+        let mut mean = Self { sky: vec![0.0; sky::dome::BINS], suns: Vec::new(), ..skies[0] };
         for sources in skies {
             let weight = mean.global_lux / sources.global_lux.max(1e-9) / skies.len() as f32;
             mean.sky.iter_mut().zip(&sources.sky).for_each(|(sum, exitance)| *sum += weight * exitance);
-            mean.suns.extend(sources.suns.iter().map(|sun| Beam { lux: weight * sun.lux, ..*sun }));
+            mean.suns.extend(sources.suns.iter().map(|sun| sun.dimmed(weight)));
         }
         mean
     }
 
     /// The sun's illuminance at a sensor, from its whole disc.
     pub fn sun_at(&self, shadows: &mut Shadows, sensor: &Viewpoint) -> Rgb {
-        self.suns.iter().map(|sun| shadows.disc_on(sensor, sun.toward, sky::SUN_RADIUS_RAD as f32) * sun.lux).sum()
+        self.suns.iter().map(|sun| shadows.disc_on(sensor, sun, sky::SUN_RADIUS_RAD as f32)).sum()
     }
 }
 
@@ -55,6 +54,7 @@ impl Sources {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Direct {
     pub sun: Rgb,
+    /// With the glow of halos and sun spots.
     pub electric: Rgb,
 }
 

@@ -69,6 +69,10 @@ tuning! {
     most_change = 6.2, beside [4.4, OFF];
     /// More noise in a region's mean, over the patches' target, does too.
     most_common_noise = 0.45, beside [0.3, OFF];
+    /// And so does a larger error from the patches in any one region, which then gets more of the next pass.
+    most_region_error = 1.6, beside [1.2, OFF];
+    /// Sun that is this many times as bright as the rest of the light on its patch may be a sun spot.
+    most_contrast = 700.0, beside [200.0, OFF];
     /// No change counts for more than this many times the target, or one sensor in a crevice would refine a building.
     outlier = 25.0, beside [OFF];
     /// A change that all sensors share counts by this factor. It comes mostly from the few samples of direct light in
@@ -97,6 +101,8 @@ impl Tuning {
         most_rms_noise: OFF,
         most_change: OFF,
         most_common_noise: OFF,
+        most_region_error: OFF,
+        most_contrast: OFF,
         ..Self::SENSORS
     };
 }

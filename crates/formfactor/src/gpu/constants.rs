@@ -13,3 +13,7 @@ pub const TEXEL: u32 = 1 << 31;
 pub const DIFFUSE: u32 = 1;
 pub const SPECULAR_REFLECTION: u32 = 2;
 pub const SPECULAR_TRANSMISSION: u32 = 4;
+pub const GLOSSY: u32 = 8;
+pub const MEASURED: u32 = 16;
+/// In place of a patch's number, for a hit on rough lobes.
+pub const ROUGH_HIT: u32 = NONE - 1;

@@ -1,12 +1,14 @@
 //! Packs series of hemicubes into launches, and unpacks the results into their records.
 
 use rayon::prelude::*;
+use scene::RoughView;
+use visibility::LANES;
 
-use super::constants::TEXEL;
+use super::constants::{ROUGH_HIT, TEXEL};
 use super::device::Result;
 use super::launch::{Drawn, Launcher, MOST_TILES, TileRecord};
 use super::model::GpuModel;
-use crate::gathered::{Gathered, HitSample, Record, Totals};
+use crate::gathered::{Gathered, HitSample, Record, RoughHit, Totals};
 use crate::gpu_error::GpuError;
 use crate::hemicube::{Basis, Hemicube, Planner, Shot};
 use crate::rows::RowBuilder;
@@ -135,9 +137,21 @@ impl<'h> Queue<'_, 'h> {
         self.tiles.clear();
         let mut hit_samples = hit_samples.into_iter().peekable();
         let totals = &mut self.totals;
+        let mut rough_hits = Vec::new();
         for Piece { record, hemicube, tiles, is_last } in self.pieces.drain(..) {
             let record = &mut self.records[record];
-            while let Some(seen) = hit_samples.next_if(|seen| seen.tile() < tiles.end) {
+            while let Some(seen) = hit_samples.next_if(|seen| seen.pixel() / LANES < tiles.end) {
+                if seen.patch == ROUGH_HIT {
+                    rough_hits.push(RoughHit {
+                        view: RoughView { position: seen.position, side: seen.side, direction: seen.direction },
+                        share: seen.distance_m,
+                        weight: seen.weight,
+                        filter: seen.texel_and_filter & 0xFF,
+                        pixel: seen.pixel(),
+                        texel: seen.texel_and_filter >> 8,
+                    });
+                    continue;
+                }
                 let (list, factor) = match seen.is_first_hit() {
                     true => (&mut record.first_hits, 1.0),
                     false => (&mut record.hit_samples, hemicube.hit_factor()),
@@ -147,6 +161,7 @@ impl<'h> Queue<'_, 'h> {
                 let viewpoint = Viewpoint { position, normal, weight: factor * seen.weight };
                 list.push(HitSample { viewpoint, patch: seen.patch, distance_m: seen.distance_m });
             }
+            self.around.light(&mut rough_hits, &hemicube, &mut self.row, totals);
             for tally in &tallies[tiles] {
                 totals.tiles += 1;
                 totals.form_factor += tally.form_factor;

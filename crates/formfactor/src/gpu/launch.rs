@@ -58,11 +58,13 @@ pub(super) struct HitRecord {
     pub weight: f32,
     pub distance_m: f32,
     order: u32,
+    pub direction: Vector3<f32>,
+    pub texel_and_filter: u32,
 }
 
 impl HitRecord {
-    pub fn tile(&self) -> usize {
-        (self.order >> 10) as usize / LANES
+    pub fn pixel(&self) -> usize {
+        (self.order >> 10) as usize
     }
 
     pub fn is_first_hit(&self) -> bool {
@@ -77,7 +79,8 @@ struct Columns {
     patch_count: u32,
     first_patch: u32,
     slots_per_tile: u32,
-    tints: u32,
+    first_scattered_bin: u32,
+    wants_rough_hits: u32,
 }
 
 /// The head of the buffer that holds the hash tables.
@@ -135,7 +138,8 @@ impl<'a> Launcher<'a> {
                 patch_count: self.around.patch_count,
                 first_patch: self.around.first_patch,
                 slots_per_tile: slots as u32,
-                tints: self.around.optics.tints,
+                first_scattered_bin: self.around.optics.first_scattered_bin() as u32,
+                wants_rough_hits: self.around.lights.is_some().into(),
             })?;
             let rows = gpu
                 .zeroed::<Entry>((Counts::min_size().get() / Entry::min_size().get()) as usize + tiles.len() * slots)?;
@@ -143,7 +147,8 @@ impl<'a> Launcher<'a> {
             let tallies = gpu.zeroed::<TileSums>(tiles.len())?;
             let entries = gpu.zeroed::<Entry>(tiles.len() * (slots + LANES))?;
             let shared = [&settings, &on_device, &pixels, &rows];
-            let around = [&[&self.model.tables][..], &self.patches.each_ref(), &[&hit_samples]].concat();
+            let around =
+                [&[&self.model.tables][..], &self.patches.each_ref(), &[&hit_samples, &self.model.klems]].concat();
             gpu.run(&gpu.trace, pixel_count, &[&self.model.geometry.each_ref(), &shared, &around])?;
             gpu.run(&gpu.reduce, tiles.len(), &[&[&tallies, &entries], &shared])?;
 

@@ -7,13 +7,15 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use mesh::Model;
 use nalgebra::{Matrix3, Vector2, Vector3};
-use scene::{Rgb, Specular};
+use scene::{Rough, Specular};
 use sky::dome;
 use visibility::LANES;
 use visibility::simd::{Floats, level};
 use wgpu::Buffer;
 
-use super::constants::{CLEAR, DENSITY_STEPS, DIFFUSE, MOST_TINTS, NONE, SPECULAR_REFLECTION, SPECULAR_TRANSMISSION};
+use super::constants::{
+    CLEAR, DENSITY_STEPS, DIFFUSE, GLOSSY, MEASURED, MOST_TINTS, NONE, SPECULAR_REFLECTION, SPECULAR_TRANSMISSION,
+};
 use super::device::{Gpu, Result};
 use crate::gpu_error::GpuError;
 use crate::hemicube::{CELLS, PATTERNS, PixelSample, cell_axes, form_factor_density};
@@ -24,7 +26,7 @@ use crate::optics::Optics;
 struct Label {
     facet: u32,
     materials: [u32; 2],
-    shading_group: u32,
+    fronts_outdoors: u32,
 }
 
 #[derive(ShaderType)]
@@ -35,8 +37,12 @@ struct Scattering {
     transmitted_share: f32,
     /// The source column of its mirror image, if it emits.
     emitter_column: u32,
+    /// Its reflectance and its roughness.
+    gloss: Vector2<f32>,
+    /// Where its measured table starts, and its number of patches.
+    table: Vector2<u32>,
     curve: [Vector2<f32>; Specular::STEPS + 1],
-    tint_after: [u32; MOST_TINTS],
+    filter_after: [u32; MOST_TINTS],
 }
 
 /// The same for every model.
@@ -65,6 +71,7 @@ pub struct GpuModel {
     /// Group 0 of the kernels that trace.
     pub(super) geometry: [Buffer; 4],
     pub(super) tables: Buffer,
+    pub(super) klems: Buffer,
     /// Shadow tests cannot fail: the processor stands in for them, and the cause waits here.
     pub(super) fault: OnceLock<GpuError>,
 }
@@ -79,18 +86,25 @@ impl GpuModel {
         let label = |(&facet, &is_clear): (&u32, &bool)| Label {
             facet: facet | if is_clear { CLEAR } else { 0 },
             materials: model.facets[facet as usize].materials,
-            shading_group: optics.shading_group(facet as usize),
+            fronts_outdoors: optics.fronts_outdoors(facet).into(),
         };
         let labels: Vec<Label> = bvh.items.iter().zip(bvh.is_clear).map(label).collect();
+        let mut klems = vec![0.0];
         let materials: Vec<Scattering> =
-            (0..model.materials.len() as u32).map(|number| material(model, optics, number)).collect();
+            (0..model.materials.len() as u32).map(|number| material(model, optics, number, &mut klems)).collect();
         let geometry = [
             gpu.upload_plain(bvh.nodes)?,
             gpu.upload_plain(bvh.facets)?,
             gpu.upload(&labels)?,
             gpu.upload(&materials)?,
         ];
-        Ok(Self { geometry, tables: gpu.upload(&[tables()])?, gpu, fault: OnceLock::new() })
+        Ok(Self {
+            geometry,
+            tables: gpu.upload(&[tables()])?,
+            klems: gpu.upload_plain(&klems)?,
+            gpu,
+            fault: OnceLock::new(),
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -108,21 +122,42 @@ impl GpuModel {
     }
 }
 
-fn material(model: &Model, optics: &Optics, number: u32) -> Scattering {
+/// Adds its measured table to `klems`.
+fn material(model: &Model, optics: &Optics, number: u32, klems: &mut Vec<f32>) -> Scattering {
     let bsdf = &model.materials[number as usize].bsdf;
     let specular = bsdf.specular.as_ref();
+    let mut gloss = Vector2::zeros();
+    let mut table = Vector2::zeros();
+    match &bsdf.rough {
+        Some(Rough::Glossy(lobe)) => gloss = Vector2::new(lobe.reflectance, lobe.roughness),
+        Some(Rough::Measured(own)) => {
+            table = Vector2::new(klems.len() as u32, own.basis.count() as u32);
+            for ring in &own.basis.0 {
+                klems.extend(
+                    [ring.sines_squared[1], ring.patches.start as f32, ring.patches.len() as f32]
+                        .repeat(ring.patches.len()),
+                );
+            }
+            klems.extend(&own.sums);
+        }
+        None => {}
+    }
     let lobes = [
+        (GLOSSY, gloss.x > 0.0),
+        (MEASURED, table.y > 0),
         (DIFFUSE, bsdf.diffuse.is_some()),
         (SPECULAR_REFLECTION, specular.is_some()),
         (SPECULAR_TRANSMISSION, bsdf.see_through().is_some()),
     ];
     Scattering {
-        tint: specular.map_or(Rgb::WHITE, |lobes| lobes.tint).0.into(),
+        tint: bsdf.tint().0.into(),
+        gloss,
+        table,
         lobes: lobes.into_iter().filter(|lobe| lobe.1).map(|lobe| lobe.0).sum(),
         transmitted_share: bsdf.transmitted_share(),
         emitter_column: optics.emitter_column(number).unwrap_or(NONE),
         curve: std::array::from_fn(|step| specular.map_or([0.0; 2], |lobes| lobes.curve()[step]).into()),
-        tint_after: std::array::from_fn(|before| optics.tint_after(number, before as u32)),
+        filter_after: std::array::from_fn(|before| optics.filter_after(number, before as u32)),
     }
 }
 

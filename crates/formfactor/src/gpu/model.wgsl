@@ -17,7 +17,7 @@ struct Facet {
 struct Label {
     facet: u32,
     materials: array<u32, 2>,
-    shading_group: u32,
+    fronts_outdoors: u32,
 }
 
 struct Scattering {
@@ -25,8 +25,10 @@ struct Scattering {
     lobes: u32,
     transmitted_share: f32,
     emitter_column: u32,
+    gloss: vec2f,
+    table: vec2u,
     curve: array<vec2f, CURVE_STEPS + 1>,
-    tint_after: array<u32, MOST_TINTS>,
+    filter_after: array<u32, MOST_TINTS>,
 }
 
 @group(0) @binding(0) var<storage> nodes: array<Node>;

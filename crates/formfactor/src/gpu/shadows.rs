@@ -1,12 +1,10 @@
 //! Batches of shadow rays. The structs here match those of `shade.wgsl`.
 
 use encase::ShaderType;
-use mesh::Plane;
 use nalgebra::Vector3;
 use scene::Rgb;
 use visibility::Ray;
 
-use super::constants::{CLEAR, NONE};
 use super::device::Result;
 use super::model::GpuModel;
 
@@ -23,33 +21,29 @@ struct Query {
 #[derive(ShaderType)]
 struct Answer {
     share: Vector3<f32>,
-    pane: u32,
+    is_finished: u32,
 }
 
 impl GpuModel {
-    /// The share of light that gets along each ray, and the last pane that it passed. `None` once the device has
-    /// failed, which [`check`](Self::check) then tells.
-    pub(crate) fn passing(&self, rays: &[Ray], mirror: Option<&Plane>) -> Option<Vec<(Rgb, Option<usize>)>> {
+    /// The share of light that gets along each ray. `None` once the device has failed, which [`check`](Self::check) then
+    /// tells.
+    pub(crate) fn passing(&self, rays: &[Ray]) -> Option<Vec<Rgb>> {
         self.check().ok()?;
-        let answers: Result<Vec<_>> = rays.chunks(MOST_RAYS).map(|rays| self.shade(rays, mirror)).collect();
+        let answers: Result<Vec<_>> = rays.chunks(MOST_RAYS).map(|rays| self.shade(rays)).collect();
         let answers = answers.map_err(|fault| self.fault.set(fault)).ok()?.into_iter().flatten();
-        Some(
-            answers
-                .map(|Answer { share, pane }| (Rgb(share.into()), (pane != NONE).then_some((pane ^ CLEAR) as usize)))
-                .collect(),
-        )
+        Some(answers.map(|answer| Rgb(answer.share.into())).collect())
     }
 
-    fn shade(&self, rays: &[Ray], mirror: Option<&Plane>) -> Result<Vec<Answer>> {
+    fn shade(&self, rays: &[Ray]) -> Result<Vec<Answer>> {
         let query = |ray: &Ray| Query { origin: ray.origin.coords, far: ray.far, direction: ray.direction };
         let gpu = &self.gpu;
         let queries = rays.iter().map(query).collect::<Vec<_>>();
         let _turn = gpu.turn();
-        let mirror = gpu.uniform(&nalgebra::Vector4::from(mirror.map_or([0.0; 4], Plane::packed)))?;
+
         let queries = gpu.upload(&queries)?;
         let answers = gpu.zeroed::<Answer>(rays.len())?;
-        gpu.run(&gpu.shade, rays.len(), &[&self.geometry.each_ref(), &[&mirror, &queries, &answers]])?;
+        gpu.run(&gpu.shade, rays.len(), &[&self.geometry.each_ref(), &[&queries, &answers]])?;
         let answers: Vec<Answer> = gpu.download(&answers, rays.len())?;
-        if answers.iter().any(|answer| answer.pane == 0) { Err(self.unfinished()) } else { Ok(answers) }
+        if answers.iter().any(|answer| answer.is_finished == 0) { Err(self.unfinished()) } else { Ok(answers) }
     }
 }

@@ -5,7 +5,7 @@ use sky::dome;
 use visibility::{LANES, Tables};
 
 use super::constants;
-use crate::{hemicube, limits, optics};
+use crate::{hemicube, limits};
 
 /// Invocations in a workgroup: four tiles.
 pub(super) const WORKGROUP: usize = 64;
@@ -30,6 +30,9 @@ pub(super) fn kernels() -> String {
         ("DIFFUSE", constants::DIFFUSE),
         ("SPECULAR_REFLECTION", constants::SPECULAR_REFLECTION),
         ("SPECULAR_TRANSMISSION", constants::SPECULAR_TRANSMISSION),
+        ("GLOSSY", constants::GLOSSY),
+        ("MEASURED", constants::MEASURED),
+        ("ROUGH_HIT", constants::ROUGH_HIT),
         ("TEXEL", constants::TEXEL),
     ];
     let real = [
@@ -40,13 +43,12 @@ pub(super) fn kernels() -> String {
         ("STRATUM", hemicube::STRATUM),
         ("NEAR_M", limits::NEAR_M),
         ("ROULETTE_BELOW", limits::ROULETTE_BELOW),
-        ("IN_PLANE_M", optics::IN_PLANE_M as f32),
-        ("PARALLEL", optics::PARALLEL as f32),
     ];
     let whole = whole.map(|(name, value)| format!("const {name}: u32 = {value};\n"));
     let real = real.map(|(name, value)| format!("const {name}: f32 = {value:e};\n"));
     let kernels = [
         include_str!("model.wgsl"),
+        include_str!("rough.wgsl"),
         include_str!("trace.wgsl"),
         include_str!("reduce.wgsl"),
         include_str!("shade.wgsl"),

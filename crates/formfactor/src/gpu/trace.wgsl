@@ -32,7 +32,8 @@ struct Columns {
     patch_count: u32,
     first_patch: u32,
     slots_per_tile: u32,
-    tints: u32,
+    first_scattered_bin: u32,
+    wants_rough_hits: u32,
 }
 
 struct TileRecord {
@@ -68,6 +69,9 @@ struct HitRecord {
     distance_m: f32,
     // The pixel, then how many it had reported before, then 1 for a first hit.
     order: u32,
+    // Only of a hit on rough lobes, whose `distance_m` is its share.
+    direction: vec3f,
+    texel_and_filter: u32,
 }
 
 struct Slot {
@@ -101,16 +105,16 @@ struct Rows {
 const UNITS = 268435456.0;
 // A table that needs more probes is as good as full.
 const MOST_PROBES = 128u;
-// Branches that one pixel can put by. Beyond that it takes one way or the other, by chance.
-const MOST_WAITING = 4u;
-const TAU = 6.2831853;
+// Branches that one pixel can put by. Beyond that it takes one of its ways, by chance.
+const MOST_WAITING = 5u;
 
-// A pixel on its way: straight from the viewpoint, or on from panes and mirrors.
+// A pixel on its way: straight from the viewpoint, or on from panes, mirrors and gloss.
 struct Branch {
     ray: Ray,
     throughput: f32,
     light_filter: u32,
     is_mirrored: bool,
+    is_scattered: bool,
 }
 
 var<private> tile: TileRecord;
@@ -147,18 +151,20 @@ fn trace(@builtin(global_invocation_id) id: vec3u) {
     pixel = Pixel(area * density(at)[u32(cell >= 4u)], 0.0, TEXEL | (16u * cell + 4u * texel.y + texel.x));
 
     var branches: array<Branch, MOST_WAITING>;
-    branches[0] = Branch(Ray(tile.position, normalize(on_face), NEAR_M, NEAR_M, ENDLESS), 1.0, 0u, false);
+    branches[0] = Branch(Ray(tile.position, normalize(on_face), NEAR_M, NEAR_M, ENDLESS), 1.0, 0u, false, false);
     var waiting = 1u;
     for (var followed = 0u; followed < MOST_BRANCHES && waiting > 0u; followed++) {
         waiting--;
         var next = follow(branches[waiting]);
-        if waiting + 2u > MOST_WAITING {
-            let both = next[0].throughput + next[1].throughput;
-            let chosen = u32(random() * both >= next[0].throughput);
-            next[chosen].throughput = both;
-            next[1u - chosen].throughput = 0.0;
+        if waiting + 3u > MOST_WAITING {
+            let sum = next[0].throughput + next[1].throughput + next[2].throughput;
+            let pick = random() * sum;
+            let chosen = u32(pick >= next[0].throughput) + u32(pick >= next[0].throughput + next[1].throughput);
+            for (var way = 0u; way < 3u; way++) {
+                next[way].throughput = select(0.0, sum, way == chosen && next[way].throughput > 0.0);
+            }
         }
-        for (var way = 0u; way < 2u; way++) {
+        for (var way = 0u; way < 3u; way++) {
             if random() * ROULETTE_BELOW < next[way].throughput {
                 branches[waiting] = next[way];
                 branches[waiting].throughput = max(next[way].throughput, ROULETTE_BELOW);
@@ -181,23 +187,41 @@ fn density(at: vec2f) -> vec2f {
     return mix(below, above, share.y);
 }
 
-// Books what a branch sees, and returns the mirrored and the passed branch that leave a pane or a mirror.
-fn follow(branch: Branch) -> array<Branch, 2> {
-    var next: array<Branch, 2>;
+// Books what a branch sees, and returns the branches that go on: reflected, straight through, and scattered through.
+fn follow(branch: Branch) -> array<Branch, 3> {
+    var next: array<Branch, 3>;
     let ray = branch.ray;
     let hit = nearest(ray);
     if hit.cosine == 0.0 {
-        book(branch.light_filter * settings.source_count + sky_bin(ray.direction), branch.throughput);
+        let bin = sky_bin(ray.direction) + select(0u, settings.first_scattered_bin, branch.is_scattered);
+        book(branch.light_filter * settings.source_count + bin, branch.throughput);
         return next;
     }
     let material = material_of(hit);
     let standoff = min(uncertainty(ray, hit), 0.5 * hit.depth);
     let point = ray.origin + (hit.depth - standoff) * ray.direction;
+    let side = 2u * facet_of(hit) + u32(hit.cosine > 0.0);
+    let tinted = materials[material].filter_after[branch.light_filter];
     if has_lobe(material, SPECULAR_REFLECTION) {
         let turned = Ray(point, reflect(ray.direction, facets[hit.slot].plane.xyz), 0.0, 0.0, ENDLESS);
         let shares = branch.throughput * specular_at(material, hit.cosine);
-        next[0] = Branch(turned, shares.y, branch.light_filter, true);
-        next[1] = Branch(beyond(ray, hit), shares.x, filter_after(hit, material, branch.light_filter), branch.is_mirrored);
+        let mirrored = select(tinted, branch.light_filter, has_lobe(material, SPECULAR_TRANSMISSION));
+        next[0] = Branch(turned, shares.y, mirrored, true, branch.is_scattered);
+        next[1] = Branch(beyond(ray, hit), shares.x, tinted, branch.is_mirrored, branch.is_scattered);
+    }
+    if has_lobe(material, GLOSSY | MEASURED) {
+        let frame = frame_of(hit);
+        for (var back = 0u; back < 2u; back++) {
+            let sample = sample_rough(material, -ray.direction * frame, back == 1u, vec2f(random(), random()));
+            let onward = Ray(point + f32(back) * 2.0 * standoff * ray.direction, frame * sample.xyz, 0.0, 0.0, ENDLESS);
+            next[2u * back] = Branch(onward, branch.throughput * sample.w, tinted, false, true);
+        }
+        if settings.wants_rough_hits != 0u {
+            let weight = branch.throughput * pixel.delta_form_factor;
+            let place = ((pixel.texel ^ TEXEL) << 8u) | tinted;
+            report(HitRecord(point, side, ROUGH_HIT, weight, branch.throughput, order, ray.direction, place));
+            order += 2u;
+        }
     }
     if !has_lobe(material, DIFFUSE) {
         return next;
@@ -205,10 +229,10 @@ fn follow(branch: Branch) -> array<Branch, 2> {
 
     // A diffusing sheet also shows the patch on its other side.
     let share = materials[material].transmitted_share;
-    let side = 2u * facet_of(hit) + u32(hit.cosine > 0.0);
+    let polish = (1.0 - specular_at(material, hit.cosine).y) / max(1.0 - specular_at(material, 1.0).y, 1e-6);
     for (var back = 0u; back <= u32(share > 0.0); back++) {
         let spot = point + f32(back) * 2.0 * standoff * ray.direction;
-        let seen = branch.throughput * select(1.0 - share, share, back == 1u);
+        let seen = branch.throughput * select((1.0 - share) * polish, share, back == 1u);
         see_patch(side ^ back, spot, ray.origin + hit.depth * ray.direction, hit.depth, branch.light_filter, seen);
     }
     if branch.is_mirrored && materials[material].emitter_column != NONE {
@@ -217,9 +241,11 @@ fn follow(branch: Branch) -> array<Branch, 2> {
     return next;
 }
 
-fn filter_after(hit: Hit, material: u32, before: u32) -> u32 {
-    let group = select(before / settings.tints, labels[hit.slot].shading_group, before < settings.tints);
-    return group * settings.tints + materials[material].tint_after[before % settings.tints];
+fn report(record: HitRecord) {
+    let place = atomicAdd(&rows.hit_samples, 1u);
+    if place < arrayLength(&hit_samples) {
+        hit_samples[place] = record;
+    }
 }
 
 fn see_patch(side: u32, point: vec3f, on_face: vec3f, distance_m: f32, light_filter: u32, share: f32) {
@@ -229,11 +255,8 @@ fn see_patch(side: u32, point: vec3f, on_face: vec3f, distance_m: f32, light_fil
     }
     let is_unknown = book(settings.first_patch + light_filter * settings.patch_count + number, share) < 0.0;
     for (var is_first_hit = u32(!is_sampled); is_first_hit <= u32(is_unknown); is_first_hit++) {
-        let place = atomicAdd(&rows.hit_samples, 1u);
-        if place < arrayLength(&hit_samples) {
-            let weight = share * pixel.delta_form_factor;
-            hit_samples[place] = HitRecord(point, side, number, weight, distance_m, order + is_first_hit);
-        }
+        let weight = share * pixel.delta_form_factor;
+        report(HitRecord(point, side, number, weight, distance_m, order + is_first_hit, vec3f(0.0), 0u));
     }
     order += 2u;
 }

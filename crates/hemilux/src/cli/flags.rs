@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::output::Outputs;
 use crate::study::{
     Device, Edit, HighlightModel, ImageFormat, MaterialSpec, ProjectionKind, Quality, SensorSpec, ShadingModel,
-    SkyType, StandardName, Units, Up, ViewSpec,
+    ShadingSpec, SkyType, StandardName, Units, Up, ViewSpec,
 };
 
 /// Daylight and electric light in buildings: the converged answer, from the OBJ file as it was saved.
@@ -116,7 +116,7 @@ pub struct Common {
     #[arg(long, value_name = "PATTERN", help_heading = "Model")]
     context: Vec<String>,
     #[arg(help = format!(
-        "Such as 'wall*=0.5'. VALUE is R,G,B, or one of the forms {}. PATTERN matches the name of a material or group, or else of an \
+        "Such as 'wall*=0.5'. VALUE is R,G,B, or one of the forms {}, or several of these joined by +. PATTERN matches the name of a material or group, or else of an \
          object or file; repeatable, and the last match wins",
         MaterialSpec::examples()
     ))]
@@ -212,6 +212,9 @@ pub struct AnnualFlags {
     /// Close blinds under the 2 % rule [default: only for lm83 and leed]
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     blinds: Option<bool>,
+    /// A state for every window's blind or switchable glass, as for --material; repeatable, from light to dark
+    #[arg(long, value_name = "VALUE")]
+    blind: Vec<MaterialSpec>,
     /// Also write these as .npy
     #[arg(long, value_delimiter = ',', value_parser = ["hourly", "coefficients"])]
     export: Vec<String>,
@@ -362,6 +365,8 @@ impl AnnualFlags {
         edit.set("annual.threshold_lux", self.threshold)?;
         edit.set("annual.useful_lux", self.useful)?;
         edit.set("annual.blinds", self.blinds)?;
+        let shading = [ShadingSpec { states: self.blind.clone(), ..ShadingSpec::default() }];
+        edit.set("annual.shading", (!self.blind.is_empty()).then_some(shading))?;
         self.export.iter().try_for_each(|name| edit.set(&format!("annual.export_{name}"), Some(true)))
     }
 }

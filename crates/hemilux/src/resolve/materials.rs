@@ -1,7 +1,9 @@
 //! Lays a study's materials over those of its files.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use scene::bsdf::KINDS;
+use scene::bsdf::{KINDS, Values};
 use scene::{Bsdf, Material, Rgb, Role, Scene, Standing};
 
 use super::patterns;
@@ -52,9 +54,11 @@ fn with_materials(study: &Study, stated: &Scene) -> Result<Scene> {
     }
     for (number, (pattern, spec)) in study.materials.iter().enumerate() {
         for kind in KINDS.iter().filter(|kind| !used.contains(&(number, kind.name))) {
-            if let Some(idle) = kind.parameters[1..].iter().find(|parameter| spec.get(parameter.key).is_some()) {
+            if let Some(idle) =
+                kind.parameters[usize::from(!kind.is_finish)..].iter().find(|parameter| spec.has(parameter.key))
+            {
                 return Err(Error::study(
-                    format!("materials.{pattern} has a {} factor, but matches no {}", idle.key, kind.name),
+                    format!("materials.{pattern} has a value for {}, but matches no {}", idle.key, kind.name),
                     format!("give it a {}", kind.parameters[0].key),
                 ));
             }
@@ -64,16 +68,19 @@ fn with_materials(study: &Study, stated: &Scene) -> Result<Scene> {
 }
 
 /// Returns the kinds of material that had a part in it.
-fn apply(spec: &MaterialSpec, material: &mut Material) -> Result<Vec<&'static str>> {
+pub fn apply(spec: &MaterialSpec, material: &mut Material) -> Result<Vec<&'static str>> {
     // A luminaire's opal cover is often called glass.
     if spec.emission().is_some_and(|luminance| !luminance.rgb().is_black()) && material.is_glass() {
         material.bsdf = Bsdf::by_facing();
     }
+    let table = spec.file().map(|file| formats::read_bsdf(file)).transpose()?.map(Arc::new);
+    let values =
+        Values { numbers: spec.iter().map(|(parameter, value)| (parameter.key, value.numbers())).collect(), table };
     let mut kinds = Vec::new();
     for kind in KINDS {
         let impossible =
             |cause| Error::study(format!("{}'s {cause}", material.name), "give shares that sum to 1 or less");
-        if let Some(bsdf) = (kind.apply)(&spec.values(), &material.bsdf).map_err(impossible)? {
+        if let Some(bsdf) = (kind.apply)(&values, &material.bsdf).map_err(impossible)? {
             material.bsdf = bsdf;
             kinds.push(kind.name);
         }
@@ -85,7 +92,7 @@ fn apply(spec: &MaterialSpec, material: &mut Material) -> Result<Vec<&'static st
     if material.bsdf.diffuse.is_none() {
         if spec.emission().is_some() && material.emits() {
             return Err(Error::study(
-                format!("{} is glass or a mirror, and cannot emit", material.name),
+                format!("{} is glass, a mirror or measured, and cannot emit", material.name),
                 "give it a reflectance instead",
             ));
         }

@@ -5,6 +5,7 @@ pub mod lights;
 pub mod materials;
 pub mod patterns;
 pub mod sensors;
+pub mod shading;
 pub mod sky;
 pub mod spaces;
 pub mod views;

@@ -97,7 +97,18 @@ impl View {
         let settings = PictureSettings {
             size,
             shading,
-            highlight: if spec.highlight == Some(HighlightModel::Phong) { Highlight::Phong } else { Highlight::Blinn },
+            highlight: Some(if spec.highlight == Some(HighlightModel::Phong) {
+                Highlight::Phong
+            } else {
+                Highlight::Blinn
+            })
+            .filter(|_| kind != Kind::Fisheye),
+            is_measured: kind == Kind::Fisheye
+                || spec
+                    .formats
+                    .iter()
+                    .flatten()
+                    .any(|format| matches!(format, ImageFormat::Hdr | ImageFormat::Exr | ImageFormat::Luminance)),
             edges: spec.edges.unwrap_or(false),
             stops: spec.exposure.unwrap_or(0.0) as f32,
             ambient_lux: ambient_lux as f32,

@@ -16,7 +16,6 @@ pub struct YearSettings {
     pub thresholds: Thresholds,
     pub sda_time_pct: f64,
     pub ase_hours: f64,
-    pub blind_transmittance: f64,
 }
 
 impl YearSettings {
@@ -37,7 +36,6 @@ impl YearSettings {
             },
             sda_time_pct: spec.sda_time_pct.unwrap_or(50.0),
             ase_hours: spec.ase_hours.unwrap_or(250.0),
-            blind_transmittance: spec.blind_transmittance.unwrap_or(0.05),
         })
     }
 

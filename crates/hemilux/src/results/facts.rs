@@ -38,7 +38,7 @@ pub fn model(stages: &Stages) -> ModelFacts {
         polygons: stages.scene.polygons.len(),
         glazing_m2: stages.model.glazing_m2(),
         lights: stages.scene.lights.len(),
-        lumens: stages.geometry.emitters.lumens(),
+        lumens: stages.context().emitters.lumens(),
         repairs: counted.chain(areas).collect(),
     }
 }

@@ -6,6 +6,7 @@ use spaces::Zone;
 
 use super::warnings::Warning;
 use super::{facts, warnings};
+use crate::output::some_of;
 use crate::resolve::sensors::grid_rules;
 use crate::stages::Stages;
 use crate::study::FORMAT;
@@ -78,8 +79,11 @@ impl Summary {
         let dark = rooms.iter().filter(|room| room.maximum_lux == 0.0).map(|room| &room.name);
         warnings.extend(warnings::about(Warning::DarkRooms, dark));
         let promise_pct = stages.study.quality.promise_pct();
-        let missed = estimated_error_pct.filter(|&error| error > promise_pct);
-        warnings.extend(missed.map(|error_pct| Warning::Unsettled { error_pct, promise_pct }));
+        let missed = |room: &RoomFigures| {
+            Some(format!("{} ({:.1} %)", room.name, room.estimated_error_pct.filter(|&pct| pct > promise_pct)?))
+        };
+        let missed = Some(some_of(rooms.iter().filter_map(missed))).filter(|rooms| !rooms.is_empty());
+        warnings.extend(missed.map(|rooms| Warning::Unsettled { rooms, promise_pct }));
         let rules = grid_rules(&stages.study);
         Self {
             format: FORMAT,

@@ -8,10 +8,26 @@ use super::tables::HourlyFile;
 use crate::error::Result;
 use crate::resolve::year::YearSettings;
 
+/// The figures that are also given with the blinds working. Each is a sum over hours.
+#[derive(Clone, Copy, Default)]
+pub struct WithBlinds {
+    pub mean_lux: f64,
+    pub da_pct: f64,
+    pub udi_pct: f64,
+}
+
+impl WithBlinds {
+    pub fn add(&mut self, more: AnnualFigures) {
+        self.mean_lux += more.mean_lux;
+        self.da_pct += more.da_pct;
+        self.udi_pct += more.udi_pct;
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct SensorYear {
     pub figures: AnnualFigures,
-    pub da_with_blinds_pct: f64,
+    pub with_blinds: WithBlinds,
     pub daylight_factor_pct: f64,
     /// On Tregenza's patches, if they are to be exported.
     pub coefficients: Vec<f32>,
@@ -37,6 +53,10 @@ pub struct HourTally<'a> {
     /// For each lit hour.
     pub is_occupied: Vec<bool>,
     pub is_daylight: Vec<bool>,
+    /// Dark ones too.
+    pub occupied_hours: usize,
+    /// For each zone and lit hour, if there are blinds.
+    pub is_open: Option<&'a [Vec<bool>]>,
     pub settings: &'a YearSettings,
     pub standards: &'a [&'a Rules],
     /// Of all sensors.
@@ -69,27 +89,39 @@ impl HourTally<'_> {
         }
     }
 
+    fn figures(&self, hours: &Hours, place: usize, counts: &[bool]) -> AnnualFigures {
+        AnnualFigures::of(
+            hours.lux(place),
+            hours.sun_lux(place),
+            counts,
+            self.occupied_hours,
+            &self.settings.thresholds,
+        )
+    }
+
+    /// What some hours with closed blinds add for each of their sensors.
+    pub fn of_closed(&self, hours: &Hours) -> Vec<(usize, AnnualFigures)> {
+        let counts: Vec<bool> = hours.part.hours.iter().flatten().map(|&hour| self.is_occupied[hour]).collect();
+        hours.sensors.iter().enumerate().map(|(place, &sensor)| (sensor, self.figures(hours, place, &counts))).collect()
+    }
+
+    /// For all hours, with the blinds open.
     pub fn of(&self, hours: &Hours) -> Result<Tallied> {
-        let occupied_hours = self.settings.schedule.count();
+        let open_and_occupied: Option<Vec<bool>> = self
+            .is_open
+            .map(|is_open| is_open[hours.part.zone].iter().zip(&self.is_occupied).map(|(a, b)| a & b).collect());
         let factors = hours.daylight_factors_pct();
         let coefficients = if self.keeps_coefficients { hours.tregenza_coefficients() } else { Vec::new() };
         let of_sensor = |(place, &sensor): (usize, &usize)| {
             if let Some(file) = self.hourly {
                 file.put(sensor, self.lit_hours.iter().copied().zip(hours.lux(place).iter().copied()))?;
             }
-            let figures_of = |lux| {
-                AnnualFigures::of(
-                    lux,
-                    hours.sun_lux(place),
-                    &self.is_occupied,
-                    occupied_hours,
-                    &self.settings.thresholds,
-                )
-            };
-            let figures = figures_of(hours.lux(place));
+            let figures = self.figures(hours, place, &self.is_occupied);
+            let mut with_blinds = WithBlinds::default();
+            with_blinds.add(open_and_occupied.as_ref().map_or(figures, |counts| self.figures(hours, place, counts)));
             let year = SensorYear {
                 figures,
-                da_with_blinds_pct: hours.shaded_lux(place).map_or(figures, figures_of).da_pct,
+                with_blinds,
                 daylight_factor_pct: factors[place],
                 coefficients: coefficients.get(place).map_or(Vec::new(), |own| own.to_vec()),
             };
@@ -97,7 +129,7 @@ impl HourTally<'_> {
         };
         let sensors = hours.sensors.iter().enumerate().map(of_sensor).collect::<Result<_>>()?;
         Ok(Tallied {
-            zone: hours.zone,
+            zone: hours.part.zone,
             sums: self.zone(
                 hours.sensors.iter().enumerate().map(|(place, &sensor)| (hours.lux(place), self.weights[sensor])),
             ),

@@ -1,6 +1,5 @@
 //! What the user should look at before trusting a result.
 
-use formfactor::MOST_MIRRORS;
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use scene::{Point, Standing, Vector};
@@ -31,14 +30,16 @@ pub enum Warning {
     OpenRooms(String),
     #[error("sensors lie inside solids, at these rows: {0}")]
     BuriedSensors(String),
-    #[error("mirrors beyond the {MOST_MIRRORS} largest planes throw no sun or lamplight: {0} facets")]
-    TooManyMirrors(usize),
+    #[error(
+        "the panes and mirrors face thousands of ways, so some of the sun and lamplight that they throw is left out"
+    )]
+    TooManyMirrors,
     #[error("no room was found, so there are no sensors: give some with --sensors or --surfaces")]
     NoSensors,
     #[error("no light reaches: {0}")]
     DarkRooms(String),
-    #[error("the error is still about {error_pct:.1} %, above the {promise_pct} % of this quality")]
-    Unsettled { error_pct: f64, promise_pct: f64 },
+    #[error("the error is still above the {promise_pct} % of this quality in: {rooms}")]
+    Unsettled { rooms: String, promise_pct: f64 },
     #[error("this standard's verdict needs `hemilux annual`, or for BREEAM an overcast sky")]
     WrongRun,
     #[error("{0} hours of weather were missing or impossible, and were filled from the nearest days")]
@@ -89,14 +90,14 @@ pub fn of_model(stages: &Stages) -> Vec<Warning> {
     let not_found = stages.scene.materials.iter().filter(|material| material.standing == Standing::NotFound);
     let roofless = stages.rooms().iter().filter(|room| room.roofless_share > 0.01);
     let buried = stages.sensors.buried(&stages.model, stages.rooms());
-    let mirrors = stages.geometry.optics.mirrors_left_out;
+
     let warnings = [
         about(Warning::MissingFiles, &stages.source.provenance.missing),
         about(Warning::MissingMaterials, not_found.map(|material| &material.name).collect::<IndexSet<_>>()),
         about(Warning::BuriedGlass, buried_glass(stages)),
         about(Warning::OpenRooms, roofless.map(|room| format!("{} ({:.0} %)", room.name, 100.0 * room.roofless_share))),
         about(Warning::BuriedSensors, buried.iter().map(|sensor| sensor + 1)),
-        (mirrors > 0).then_some(Warning::TooManyMirrors(mirrors)),
+        stages.geometry.optics.has_too_many_mirrors().then_some(Warning::TooManyMirrors),
         (stages.sensors.points.is_empty() && !stages.study.is_about_windows()).then_some(Warning::NoSensors),
     ];
     warnings.into_iter().flatten().collect()

@@ -58,6 +58,7 @@ pub fn metric(settings: &YearSettings, column: &str, values: Vec<f64>) -> Option
         "daylight_factor_pct" => return Some(Metric::logarithmic("df", "Daylight factor", "%", values)),
         "da_pct" => ("da", format!("Daylight autonomy at {lux} lx"), share),
         "da_blinds_pct" => ("da-blinds", format!("Daylight autonomy at {lux} lx, blinds working"), share),
+        "udi_blinds_pct" => ("udi-blinds", "Useful daylight illuminance, blinds working".to_owned(), share),
         "cda_pct" => ("cda", format!("Continuous daylight autonomy at {lux} lx"), share),
         "udi_pct" => ("udi", "Useful daylight illuminance".to_owned(), share),
         "sun_hours" => (

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use formfactor::{Emitters, GpuModel, Optics};
+use formfactor::{GpuModel, Optics};
 use mesh::Shape;
 use scene::{Material, Point, Scene};
 use spaces::{Buildings, Room};
@@ -17,14 +17,19 @@ pub struct Geometry {
     pub shape: Arc<Shape>,
     pub buildings: Buildings,
     pub optics: Optics,
-    pub emitters: Emitters,
     pub gpu: Option<GpuModel>,
 }
 
 /// All that the geometry takes from a scene's materials.
 pub fn without_albedo(scene: &Scene) -> impl Debug {
     let materials = scene.materials.iter().map(|Material { bsdf, emission, .. }| {
-        (bsdf.diffuse.map(|lobes| lobes.transmitted_share), &bsdf.specular, bsdf.by_facing.is_some(), emission)
+        (
+            bsdf.diffuse.map(|lobes| lobes.transmitted_share),
+            &bsdf.specular,
+            &bsdf.rough,
+            bsdf.by_facing.is_some(),
+            emission,
+        )
     });
     (
         scene.surfaces.iter().map(|surface| (surface.material, surface.role)).collect::<Vec<_>>(),
@@ -49,7 +54,7 @@ impl Geometry {
         let gpu = (study.device == Device::Gpu).then(|| GpuModel::new(&model, &optics)).transpose()?;
         progress.begin("finding rooms")?;
         let buildings = Buildings::find(&model, scene);
-        Ok(Self { buildings, emitters: Emitters::new(&model, &scene.lights), optics, gpu, shape: model.shape })
+        Ok(Self { buildings, optics, gpu, shape: model.shape })
     }
 }
 

@@ -6,7 +6,6 @@
 mod geometry;
 mod pipeline;
 mod response;
-mod shading;
 mod source;
 
 pub use pipeline::{Sampling, Stages};

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use formfactor::{Environment, Seed, Viewpoint};
+use formfactor::{Emitters, Environment, Seed, Viewpoint};
 use mesh::Model;
 use scene::{Frame, Scene};
 use spaces::{Room, Rooms, Sensors, Window, Windows};
-use transport::{Context, Tuning};
+use transport::{Context, SensorSet, Tuning};
 
 use super::geometry::{Geometry, Spaces, without_albedo};
 use super::source::{Origin, Source};
@@ -38,6 +38,7 @@ pub struct Stages {
     pub geometry: Keyed<Geometry>,
     /// The geometry's shape with the scene's materials.
     pub model: Model,
+    emitters: Keyed<Emitters>,
     pub spaces: Keyed<Spaces>,
     pub windows: Keyed<Windows>,
     pub sensors: Keyed<Sensors>,
@@ -76,10 +77,14 @@ impl Stages {
             Ok(scene)
         })?;
 
-        let inputs = (source.key, without_albedo(&scene), &study.lights, study.device);
+        let inputs = (source.key, without_albedo(&scene), study.device);
         let geometry =
             Keyed::reusing(earlier.map(|stages| &stages.geometry), inputs, || Geometry::new(study, &scene, &progress))?;
         let model = Model::new(geometry.shape.clone(), &scene.materials);
+
+        let emitters = Keyed::reusing(earlier.map(|stages| &stages.emitters), (scene.key, geometry.key), || {
+            Ok(Emitters::new(Environment { model: &model, optics: &geometry.optics, gpu: None }, &scene.lights))
+        })?;
 
         let points = sensors::only_points(&given, frame).filter(|_| study.rooms.is_empty() && study.windows.is_empty());
         let buildings = geometry.buildings.holding(points.as_deref());
@@ -103,7 +108,20 @@ impl Stages {
         study.model.units = Some(source.framing.units());
         let sampling =
             earlier.map_or(Sampling { seed: Seed::default(), tuning: Tuning::SENSORS }, |stages| stages.sampling);
-        Ok(Self { study, sampling, progress, given, source, scene, geometry, model, spaces, windows, sensors })
+        Ok(Self {
+            study,
+            sampling,
+            progress,
+            given,
+            source,
+            scene,
+            geometry,
+            model,
+            emitters,
+            spaces,
+            windows,
+            sensors,
+        })
     }
 
     pub fn with_sampling(&self, sampling: Sampling) -> Self {
@@ -130,16 +148,21 @@ impl Stages {
         self.sensors.in_scene.iter().map(Viewpoint::of).collect()
     }
 
+    /// Each zone is a region.
+    pub fn sensor_set(&self) -> SensorSet {
+        SensorSet { viewpoints: self.viewpoints(), regions: self.sensors.zone_numbers() }
+    }
+
     pub fn has_electric_light(&self) -> bool {
-        !self.geometry.emitters.is_empty()
+        !self.emitters.is_empty()
     }
 
     pub fn context(&self) -> Context<'_> {
-        let Geometry { optics, emitters, gpu, .. } = &*self.geometry;
+        let Geometry { optics, gpu, .. } = &*self.geometry;
         let environment = Environment { model: &self.model, optics, gpu: gpu.as_ref() };
         Context {
             environment,
-            emitters,
+            emitters: &self.emitters,
             seed: self.sampling.seed,
             tuning: &self.sampling.tuning,
             watcher: &*self.progress,

@@ -68,7 +68,7 @@ pub fn illuminate(illuminant: Illuminant, cases: &[Case], earlier: Option<&Light
     for case in cases {
         skies.extend(Some(case.daylight).filter(|sky| !skies.contains(sky)));
     }
-    let sources: Vec<Sources> = skies.iter().map(Sources::new).collect();
+    let sources: Vec<Sources> = skies.iter().map(|sky| Sources::new(context.environment, sky)).collect();
     let plan = Plan {
         setting: Key::of((stages.scene.key, stages.geometry.key, stages.study.quality, stages.sampling)),
         sensors: stages.sensors.key,
@@ -80,13 +80,11 @@ pub fn illuminate(illuminant: Illuminant, cases: &[Case], earlier: Option<&Light
     let refined = match earlier.filter(|refined| refined.serves(&plan)) {
         Some(refined) => refined.clone(),
         None => {
-            Arc::new(Refined::new(context, stages, plan, Sources::mean(&sources), earlier.map(|refined| &**refined))?)
+            let mean = Sources { is_shared: cases.len() > 1, ..Sources::mean(&sources) };
+            Arc::new(Refined::new(context, stages, plan, mean, earlier.map(|refined| &**refined))?)
         }
     };
-    let light = |illuminance: Illuminance| Light {
-        illuminance: Illuminance { error_pct: illuminance.error_pct * f64::from(refined.plan.fineness), ..illuminance },
-        refined: refined.clone(),
-    };
+    let light = |illuminance: Illuminance| Light { illuminance, refined: refined.clone() };
     if cases.len() == 1 && refined.plan.skies == skies && refined.plan.fineness == 1.0 {
         return Ok(vec![light(refined.illuminance.clone())]);
     }
@@ -100,26 +98,37 @@ pub fn illuminate(illuminant: Illuminant, cases: &[Case], earlier: Option<&Light
     let by_sky: Vec<Vec<(usize, Illuminance)>> = skies.par_iter().zip(&sources).map(under).collect::<Result<_>>()?;
     let mut all: Vec<(usize, Illuminance)> = by_sky.into_iter().flatten().collect();
     all.sort_by_key(|own| own.0);
-    Ok(all.into_iter().map(|own| light(own.1)).collect())
+    // A case that the shared form factors prove too coarse for gets its own.
+    let promise_pct = stages.study.quality.promise_pct();
+    let kept = |(case, illuminance): (usize, Illuminance)| match illuminance
+        .error
+        .by_region_pct
+        .iter()
+        .all(|&pct| pct <= promise_pct)
+    {
+        true => Ok(light(illuminance)),
+        false => Ok(illuminate(illuminant, &cases[case..=case], None)?.remove(0)),
+    };
+    all.into_iter().map(kept).collect()
 }
 
 impl Refined {
     fn new(context: Context, stages: &Stages, plan: Plan, sources: Sources, earlier: Option<&Self>) -> Result<Self> {
-        let viewpoints = stages.viewpoints();
+        let sensors = stages.sensor_set();
         // Patches that were refined for other sensors may prove fine enough for these.
         let alike = earlier.filter(|earlier| earlier.plan.setting == plan.setting && earlier.plan.skies == plan.skies);
         let moved = alike
             .and_then(|earlier| earlier.response.as_ref())
-            .map(|response| Response::at(context, response.transport().clone(), &viewpoints));
-        let response = match moved.transpose()?.filter(Response::is_settled) {
+            .map(|response| Response::at(context, response.transport().clone(), &sensors));
+        let response = match moved.transpose()?.filter(|response| response.is_settled(context.tuning)) {
             Some(response) => response,
             None => {
                 let target = ErrorTarget::new(stages.study.quality.into()).finer_by(plan.fineness);
-                transport::converge(context, sources, &viewpoints, target)?
+                transport::converge(context, sources, sensors, target)?
             }
         };
         let (illuminance, response) = response.measure(context)?;
-        Ok(Self { plan, illuminance, response: (viewpoints.len() <= SENSORS_PER_BATCH).then_some(response) })
+        Ok(Self { plan, illuminance, response: (stages.sensors.points.len() <= SENSORS_PER_BATCH).then_some(response) })
     }
 
     /// Form factors for one even sky are as good for another.

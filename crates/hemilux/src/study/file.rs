@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::materials::MaterialSpec;
 use super::spec::{FORMAT, ModelSpec, Study};
 use crate::error::{Error, Result};
 
@@ -51,6 +52,12 @@ impl Study {
     pub fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let lights = self.lights.iter_mut().filter_map(|light| light.file.as_mut());
         let sensors = self.sensors.iter_mut().filter_map(|sensors| sensors.file.as_mut());
+        let shading = self
+            .annual
+            .shading
+            .iter_mut()
+            .flatten()
+            .flat_map(|own| own.states.iter_mut().flat_map(MaterialSpec::files).chain(&mut own.schedule));
         self.model
             .files
             .iter_mut()
@@ -58,6 +65,8 @@ impl Study {
             .chain(&mut self.annual.schedule)
             .chain(lights)
             .chain(sensors)
+            .chain(self.materials.values_mut().flat_map(MaterialSpec::files))
+            .chain(shading)
     }
 
     /// The study in one `.json` file, or else the default study of some OBJ files.

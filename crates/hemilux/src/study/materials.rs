@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use scene::bsdf::{CUSTOMARY_TRANSMITTANCE, KINDS, Kind, Parameter, Values};
+use scene::bsdf::{CUSTOMARY_TRANSMITTANCE, Form, KINDS, Kind, Parameter};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
@@ -14,7 +15,7 @@ use super::values::Colour;
 const EMISSION: Parameter = Parameter {
     key: "emission",
     meaning: "The luminance of its front, in cd/m2.",
-    is_colour: true,
+    form: Form::Colour,
     range: 0.0..=1e12,
     wanted: "a luminance in cd/m2",
 };
@@ -54,32 +55,72 @@ impl FromStr for ParameterKey {
     }
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a number, three for red, green and blue, true, false or the name of a file")]
+pub(crate) enum Setting {
+    Numbers(Colour),
+    Switch(bool),
+    File(PathBuf),
+}
+
+impl Setting {
+    pub fn numbers(&self) -> &[f64] {
+        match self {
+            Self::Numbers(colour) => colour.numbers(),
+            Self::Switch(true) => &[1.0],
+            Self::Switch(false) => &[0.0],
+            Self::File(_) => &[],
+        }
+    }
+
+    pub fn fits(&self, form: Form) -> bool {
+        matches!(
+            (self, form),
+            (Self::Numbers(Colour::Grey(_)), Form::Number)
+                | (Self::Numbers(_), Form::Colour)
+                | (Self::Switch(_), Form::Switch)
+                | (Self::File(_), Form::File)
+        )
+    }
+}
+
 /// Values by the keys of docs/study-reference.md. It also parses from the short form, such as `glass:0.65`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "BTreeMap<ParameterKey, Option<Colour>>")]
-pub struct MaterialSpec(BTreeMap<ParameterKey, Colour>);
+#[serde(from = "BTreeMap<ParameterKey, Option<Setting>>")]
+pub struct MaterialSpec(BTreeMap<ParameterKey, Setting>);
 
-impl From<BTreeMap<ParameterKey, Option<Colour>>> for MaterialSpec {
-    fn from(values: BTreeMap<ParameterKey, Option<Colour>>) -> Self {
+impl From<BTreeMap<ParameterKey, Option<Setting>>> for MaterialSpec {
+    fn from(values: BTreeMap<ParameterKey, Option<Setting>>) -> Self {
         Self(values.into_iter().filter_map(|(key, value)| Some((key, value?))).collect())
     }
 }
 
 impl MaterialSpec {
     pub fn get(&self, key: &str) -> Option<Colour> {
-        self.0.get(&key.parse().ok()?).copied()
+        match self.0.get(&key.parse().ok()?)? {
+            Setting::Numbers(colour) => Some(*colour),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.iter().any(|own| own.0.key == key)
+    }
+
+    pub(crate) fn file(&self) -> Option<&PathBuf> {
+        self.0.values().find_map(|own| if let Setting::File(file) = own { Some(file) } else { None })
+    }
+
+    pub(crate) fn files(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.0.values_mut().filter_map(|own| if let Setting::File(file) = own { Some(file) } else { None })
     }
 
     pub(crate) fn remove(&mut self, key: &str) {
         self.0.retain(|own, _| own.parameter().key != key);
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&'static Parameter, &Colour)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&'static Parameter, &Setting)> {
         self.0.iter().map(|(key, value)| (key.parameter(), value))
-    }
-
-    pub(crate) fn values(&self) -> Values<'_> {
-        Values(self.iter().map(|(parameter, value)| (parameter.key, value.numbers())).collect())
     }
 
     pub(crate) fn emission(&self) -> Option<Colour> {
@@ -88,7 +129,7 @@ impl MaterialSpec {
 
     /// The keys by which it selects a kind of material. A sound one has no more than one.
     pub(crate) fn kinds(&self) -> Vec<&'static str> {
-        let selected = || KINDS.iter().filter(|kind| self.get(kind.parameters[0].key).is_some());
+        let selected = || KINDS.iter().filter(|kind| !kind.is_finish && self.has(kind.parameters[0].key));
         let keys = selected().map(|kind| kind.parameters[0].key);
         keys.filter(|key| !selected().any(|kind: &Kind| kind.borrows.contains(key))).collect()
     }
@@ -96,9 +137,9 @@ impl MaterialSpec {
     /// A later kind of material replaces an earlier one. Its other keys add to them.
     pub(crate) fn then(mut self, later: &Self) -> Self {
         if !later.kinds().is_empty() {
-            KINDS.iter().for_each(|kind| self.remove(kind.parameters[0].key));
+            KINDS.iter().filter(|kind| !kind.is_finish).for_each(|kind| self.remove(kind.parameters[0].key));
         }
-        self.0.extend(&later.0);
+        self.0.extend(later.0.clone());
         self
     }
 
@@ -108,24 +149,35 @@ impl MaterialSpec {
     }
 }
 
-/// The short form of the command line: `0.5`, `0.6,0.3,0.2`, `glass:0.65`, `emit:3000` and so on.
+/// The short form of the command line: `0.5`, `0.6,0.3,0.2`, `glass:0.65`, any `KEY:VALUE`, or several joined by `+`.
 impl FromStr for MaterialSpec {
     type Err = String;
     fn from_str(text: &str) -> Result<Self, String> {
-        if text == "glass" {
-            return format!("glass:{CUSTOMARY_TRANSMITTANCE}").parse();
-        }
         let split = |text| str::split_once(text, ':').unwrap_or(("", text));
-        let (prefix, values) = split(text);
-        let parameter = flags().find(|flag| split(flag.0).0 == prefix).map(|flag| flag.1);
-        let numbers: Option<Vec<f64>> = values.split(',').map(|value| value.trim().parse().ok()).collect();
-        match parameter.zip(numbers.as_deref()) {
-            Some((own, &[value])) => Ok(Self([(own.key.parse()?, Colour::Grey(value))].into())),
-            Some((own, &[r, g, b])) if own.is_colour => Ok(Self([(own.key.parse()?, Colour::Rgb([r, g, b]))].into())),
-            _ => {
-                Err(format!("{text:?} is not a reflectance such as 0.6,0.3,0.2, nor like any of {}", Self::examples()))
-            }
-        }
+        let named = |name: &str| {
+            flags().find(|flag| split(flag.0).0 == name).map(|flag| flag.1).or(parameters().find(|own| own.key == name))
+        };
+        let setting = |part: &str| {
+            let (name, value) =
+                part.split_once(':').unwrap_or(if named(part).is_some() { (part, "") } else { ("", part) });
+            let parameter = named(name)?;
+            let setting = match (parameter.form, value) {
+                (Form::File, _) => Setting::File(value.into()),
+                (Form::Switch, "") => Setting::Switch(true),
+                (_, "") if name == "glass" => Setting::Numbers(Colour::Grey(CUSTOMARY_TRANSMITTANCE)),
+                _ => match value.split(',').map(|value| value.trim().parse().ok()).collect::<Option<Vec<f64>>>()?[..] {
+                    [value] => Setting::Numbers(Colour::Grey(value)),
+                    [r, g, b] => Setting::Numbers(Colour::Rgb([r, g, b])),
+                    _ => return None,
+                },
+            };
+            Some((parameter.key.parse().ok()?, setting)).filter(|own| own.1.fits(parameter.form))
+        };
+        // A file's name or an exponent may hold a plus sign of its own.
+        let whole = setting(text).map(|own| [own].into());
+        whole.or_else(|| text.split('+').map(|part| setting(part.trim())).collect()).map(Self).ok_or_else(|| {
+            format!("{text:?} is not a reflectance such as 0.6,0.3,0.2, nor like any of {}", Self::examples())
+        })
     }
 }
 
@@ -136,9 +188,11 @@ impl JsonSchema for MaterialSpec {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let property = |parameter: &Parameter| {
-            let mut schema = match parameter.is_colour {
-                true => generator.subschema_for::<Option<Colour>>(),
-                false => generator.subschema_for::<Option<f64>>(),
+            let mut schema = match parameter.form {
+                Form::Colour => generator.subschema_for::<Option<Colour>>(),
+                Form::Number => generator.subschema_for::<Option<f64>>(),
+                Form::Switch => generator.subschema_for::<Option<bool>>(),
+                Form::File => generator.subschema_for::<Option<PathBuf>>(),
             };
             schema.insert("description".to_owned(), parameter.meaning.into());
             (parameter.key.to_owned(), schema.to_value())

@@ -4,6 +4,7 @@ use std::ops::RangeBounds;
 
 use super::lights::{LightKind, LightSpec};
 use super::materials::MaterialSpec;
+use super::shading::ShadingSpec;
 use super::spaces::{RoomSpec, WindowSpec};
 use super::spec::Study;
 use crate::error::{Error, Result};
@@ -12,7 +13,15 @@ impl Study {
     /// Refuses values that are out of range.
     pub(crate) fn check(&self) -> Result<()> {
         within("model.north", [self.model.north], -360.0..=360.0, "degrees from -360 to 360")?;
-        self.materials.iter().try_for_each(|(pattern, material)| check_material(pattern, material))?;
+        self.materials
+            .iter()
+            .try_for_each(|(pattern, material)| check_material(&format!("materials.{pattern}"), material))?;
+        self.annual
+            .shading
+            .iter()
+            .flatten()
+            .enumerate()
+            .try_for_each(|(number, own)| check_shading(own, &format!("annual.shading[{number}]")))?;
         for (number, light) in self.lights.iter().enumerate() {
             check_light(light, &|name| format!("lights[{number}].{name}"))?;
         }
@@ -85,17 +94,46 @@ fn within(key: &str, values: impl IntoIterator<Item = f64>, range: impl RangeBou
         .map_or(Ok(()), |value| Err(Error::study(format!("{key} is {value}"), format!("give {wanted}"))))
 }
 
-fn check_material(pattern: &str, material: &MaterialSpec) -> Result<()> {
+fn check_shading(spec: &ShadingSpec, key: &str) -> Result<()> {
+    within(&format!("the number of {key}.states"), [spec.states.len() as f64], 1.0..=200.0, "from 1 to 200 materials")?;
+    spec.states
+        .iter()
+        .enumerate()
+        .try_for_each(|(number, own)| check_material(&format!("{key}.states[{number}]"), own))?;
+    if spec.thresholds.as_ref().is_some_and(|own| own.len() != spec.states.len() || !own.is_sorted()) {
+        return Err(Error::study(format!("{key}.thresholds do not fit its states"), "give one for each state, rising"));
+    } else if (spec.thresholds.is_some() && spec.schedule.is_some())
+        || (spec.thresholds.is_none() && spec.sensor.is_some())
+    {
+        return Err(Error::study(
+            format!("{key} does not say what moves it"),
+            "give thresholds, with or without a sensor; or a schedule; or none of them",
+        ));
+    }
+    within(&format!("{key}.thresholds"), spec.thresholds.iter().flatten().copied(), 0.0..1e9, "lux")?;
+    within(&format!("{key}.sensor"), spec.sensor.into_iter().flatten(), -1e12..1e12, "finite numbers")?;
+    within(
+        &format!("the length of {key}.sensor's direction"),
+        spec.sensor.map(|[.., x, y, z]| x.hypot(y).hypot(z)),
+        1e-9..,
+        "x y z nx ny nz",
+    )
+}
+
+fn check_material(key: &str, material: &MaterialSpec) -> Result<()> {
     if let keys @ [_, _, ..] = &material.kinds()[..] {
         return Err(Error::study(
-            format!("materials.{pattern} is several kinds of material"),
+            format!("{key} is several kinds of material"),
             format!("give only one of {}", keys.join(" and ")),
         ));
     }
     material.iter().try_for_each(|(parameter, value)| {
-        let key = format!("materials.{pattern}.{}", parameter.key);
-        if value.numbers().len() > 1 && !parameter.is_colour {
-            return Err(Error::study(format!("{key} is a colour"), format!("give {}", parameter.wanted)));
+        let key = format!("{key}.{}", parameter.key);
+        if !value.fits(parameter.form) {
+            return Err(Error::study(
+                format!("{key} is {}", serde_json::json!(value)),
+                format!("give {}", parameter.wanted),
+            ));
         }
         within(&key, value.numbers().iter().copied(), parameter.range.clone(), parameter.wanted)
     })

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lights::LightSpec;
 use super::materials::MaterialSpec;
+use super::shading::ShadingSpec;
 use super::spaces::{RoomSpec, WindowSpec};
 use super::values::{Device, Quality, SkyType, Units, Up};
 use super::views::ViewSpec;
@@ -170,10 +171,13 @@ pub struct AnnualSpec {
     pub sda_time_pct: Option<f64>,
     /// The sun hours that ASE allows. Default 250.
     pub ase_hours: Option<f64>,
-    /// Whether blinds close under the 2 % rule. Default true for LM-83 and LEED.
+    /// Whether every window has a blind that closes under the 2 % rule. Default true for LM-83 and LEED. False turns
+    /// `shading` off too.
     pub blinds: Option<bool>,
-    /// The share of the glazing's light that a closed blind passes, diffusely. Default 0.05.
+    /// The share of the glazing's light that this blind passes, diffusely. It reflects half of the rest. Default 0.05.
     pub blind_transmittance: Option<f64>,
+    /// Other states than that one blind, and what moves them. The last entry that matches a window wins.
+    pub shading: Option<Vec<ShadingSpec>>,
     /// Writes hourly.npy: lux, with a row for each sensor and a column for each hour.
     pub export_hourly: Option<bool>,
     /// Writes coefficients.npy: lux per cd/m2, with a row for each sensor and a column for each of Tregenza's patches.
@@ -217,6 +221,6 @@ impl Study {
     }
 
     pub(crate) fn has_blinds(&self) -> bool {
-        self.annual.blinds.unwrap_or(self.rules().follows_occupants)
+        self.annual.blinds.unwrap_or(self.rules().follows_occupants || self.annual.shading.is_some())
     }
 }

@@ -82,7 +82,8 @@ impl<'a> Cutters<'a> {
             if !root.is_cluster {
                 return face.normal.cast().dot(&root.axes.row(2).transpose()).abs() < 0.98;
             } else if face.is_large() {
-                return model.is_glass(facet) || model.components[face.component as usize].size_m.max() >= PARTITION_M;
+                return model.material_on(2 * facet).transmits()
+                    || model.components[face.component as usize].size_m.max() >= PARTITION_M;
             }
             face.component != own_component
         };

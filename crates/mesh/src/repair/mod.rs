@@ -12,9 +12,7 @@ mod triangulate;
 use std::sync::Arc;
 
 use scene::Scene;
-use visibility::Tracer;
 
-use crate::groups::Groups;
 use crate::model::{Model, Shape};
 use draft::Draft;
 
@@ -29,10 +27,5 @@ pub fn repair(scene: &Scene) -> Model {
     coincide::count_once(&mut draft);
 
     let Draft { vertices, facets, faces, components, materials, repairs } = draft;
-    let is_glass = |facet: usize| materials[facets[facet].materials[0] as usize].is_glass();
-    let (tracer, facets_by_face) = rayon::join(
-        || Tracer::new(facets.len(), |facet| facets[facet].points(&vertices)).with_clear(is_glass),
-        || Groups::by_label(faces.len(), facets.iter().map(|facet| facet.face)),
-    );
-    Model { shape: Arc::new(Shape { vertices, facets, faces, facets_by_face, components, repairs, tracer }), materials }
+    Model { shape: Arc::new(Shape::new(vertices, facets, faces, components, repairs, &materials)), materials }
 }

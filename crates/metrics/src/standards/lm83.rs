@@ -20,28 +20,11 @@ pub const RULES: Rules = Rules {
 const SDA_LEVELS_PCT: [f64; 2] = [55.0, 75.0];
 const MOST_ASE_PCT: f64 = 10.0;
 /// No more than this share of a room's sensors may have direct sun.
-const SUNLIT_SHARE: f64 = 0.02;
+pub const SUNLIT_SHARE: f64 = 0.02;
 
 /// The year, if it was counted as LM-83 counts.
 pub(super) fn year_of<'a>(plane: &'a OnPlane) -> Option<&'a PlaneYear<'a>> {
     plane.year.as_ref().filter(|year| year.has_customary_thresholds)
-}
-
-/// The window groups to close, as bits, so that at most 2 % of a room's sensors get direct sun.
-///
-/// `sunlit[group]` counts the sensors that the sun reaches through that group. The worst are closed first.
-pub fn closed_groups(sunlit: &[u32], sensors: usize) -> u32 {
-    let mut closed = 0;
-    let mut left = sunlit.iter().sum::<u32>();
-    while f64::from(left) > SUNLIT_SHARE * sensors as f64 {
-        let Some(worst) = (0..sunlit.len()).filter(|group| closed >> group & 1 == 0).max_by_key(|&group| sunlit[group])
-        else {
-            break;
-        };
-        closed |= 1 << worst;
-        left -= sunlit[worst];
-    }
-    closed
 }
 
 pub(super) fn sda_figure(sda_pct: f64, target_pct: f64) -> Figure {
@@ -74,13 +57,5 @@ mod tests {
     fn sda_passes_from_55_and_ase_up_to_10() {
         let passes = |sda_pct, ase_pct| verdicts(sda_pct, ase_pct, "").map(|verdict| verdict.passes);
         assert_eq!([passes(54.9, 10.1), passes(55.0, 10.0)], [[false; 2], [true; 2]]);
-    }
-
-    #[test]
-    fn blinds_close_only_until_two_per_cent_are_left_in_the_sun() {
-        assert_eq!(
-            [[2, 0], [1, 2], [30, 2], [3, 30]].map(|sunlit| closed_groups(&sunlit, 100)),
-            [0b00, 0b10, 0b01, 0b11]
-        );
     }
 }

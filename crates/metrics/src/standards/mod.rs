@@ -2,7 +2,7 @@
 
 mod rules;
 
-pub use lm83::closed_groups as lm83_closed_groups;
+pub use lm83::SUNLIT_SHARE as LM83_SUNLIT_SHARE;
 pub use rules::{Basis, Rules};
 
 macro_rules! standards {

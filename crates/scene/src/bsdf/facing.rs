@@ -1,6 +1,6 @@
 //! A matte surface whose reflectance depends on the way that each side faces, as one slab is a floor and a ceiling.
 
-use super::kind::{Kind, Parameter};
+use super::kind::{Form, Kind, Parameter};
 use super::lobes::Bsdf;
 use crate::colour::Rgb;
 
@@ -13,12 +13,12 @@ pub const KIND: Kind = Kind {
     parameters: &[Parameter {
         key: "by_facing",
         meaning: "Three grey reflectances: of the sides that face up, sideways and down.",
-        is_colour: true,
+        form: Form::Colour,
         range: 0.0..=1.0_f64.next_down(),
         wanted: "three shares from 0 to below 1: for floors, walls and ceilings",
     }],
-    borrows: &[],
     apply: |values, _| Ok(values.colour("by_facing").map(|shares| Bsdf::facing(shares.0))),
+    ..Kind::PLAIN
 };
 
 impl Bsdf {

@@ -1,6 +1,6 @@
 //! A thin pane, which transmits and reflects by Fresnel's equations.
 
-use super::kind::{Kind, Parameter, Values};
+use super::kind::{Form, Kind, Parameter, Values};
 use super::lobes::{Bsdf, Specular};
 use crate::colour::Rgb;
 
@@ -15,7 +15,7 @@ pub const KIND: Kind = Kind {
         Parameter {
             key: "transmittance",
             meaning: "Makes it glass, with this datasheet transmittance at normal incidence. Three numbers tint it.",
-            is_colour: true,
+            form: Form::Colour,
             range: 0.0..=1.0,
             wanted: "a share from 0 to 1, such as 0.65 for 65 %",
         },
@@ -25,15 +25,16 @@ pub const KIND: Kind = Kind {
             "For glass: the share of its area that frames which are not modelled leave. Default 1.",
         ),
     ],
-    borrows: &[],
     apply,
+    ..Kind::PLAIN
 };
 
 fn apply(values: &Values, stated: &Bsdf) -> Result<Option<Bsdf>, String> {
     let given = values
         .colour("transmittance")
         .map(|tint| (values.number("transmittance").unwrap_or(tint.luminance().into()).min(1.0), tint));
-    let own = stated.see_through().and_then(|lobes| Some((lobes.transmittance?, lobes.tint)));
+    let own =
+        stated.see_through().filter(|_| stated.is_glass()).and_then(|lobes| Some((lobes.transmittance?, lobes.tint)));
     let maintenance_factor = values.number("dirt").unwrap_or(1.0) * values.number("frame").unwrap_or(1.0);
     Ok(given.or(own).map(|(transmittance, tint)| Bsdf::tinted_glass(transmittance, maintenance_factor, tint)))
 }

@@ -1,7 +1,9 @@
 //! How a study asks for a material.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
+use super::klems::Klems;
 use super::lobes::Bsdf;
 use crate::colour::Rgb;
 
@@ -14,16 +16,34 @@ pub struct Kind {
     pub parameters: &'static [Parameter],
     /// Keys that select an earlier kind, but that this one takes as its own.
     pub borrows: &'static [&'static str],
+    /// Whether it lies over the material that the kinds before have made, instead of replacing it.
+    pub is_finish: bool,
     /// What the values make of a material: nothing if they do not concern this kind, or why they are impossible.
     pub apply: fn(&Values, &Bsdf) -> Result<Option<Bsdf>, String>,
+}
+
+impl Kind {
+    pub const PLAIN: Self =
+        Self { name: "", flag: "", parameters: &[], borrows: &[], is_finish: false, apply: |_, _| Ok(None) };
+}
+
+/// What a parameter's value may be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Number,
+    /// One number, or three for red, green and blue.
+    Colour,
+    /// It reaches the kind as 0 or 1.
+    Switch,
+    /// It reaches the kind as [`Values::table`].
+    File,
 }
 
 pub struct Parameter {
     pub key: &'static str,
     /// For the reference page.
     pub meaning: &'static str,
-    /// Whether it may be three numbers, for red, green and blue.
-    pub is_colour: bool,
+    pub form: Form,
     pub range: RangeInclusive<f64>,
     /// The range in words.
     pub wanted: &'static str,
@@ -31,16 +51,20 @@ pub struct Parameter {
 
 impl Parameter {
     pub const fn share(key: &'static str, meaning: &'static str) -> Self {
-        Self { key, meaning, is_colour: false, range: 0.0..=1.0, wanted: "a share from 0 to 1" }
+        Self { key, meaning, form: Form::Number, range: 0.0..=1.0, wanted: "a share from 0 to 1" }
     }
 }
 
-/// What a study gives for one material: one or three numbers by key, all within their range.
-pub struct Values<'a>(pub Vec<(&'a str, &'a [f64])>);
+/// What a study gives for one material.
+pub struct Values<'a> {
+    /// One or three for each key, all within their range.
+    pub numbers: Vec<(&'a str, &'a [f64])>,
+    pub table: Option<Arc<Klems>>,
+}
 
 impl Values<'_> {
     fn get(&self, key: &str) -> Option<&[f64]> {
-        self.0.iter().find(|value| value.0 == key).map(|value| value.1)
+        self.numbers.iter().find(|value| value.0 == key).map(|value| value.1)
     }
 
     /// The value, if it is one number.

@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
+use nalgebra::Vector3;
+
+use super::klems::Klems;
+use super::ward::Ward;
 use crate::colour::Rgb;
 
-/// What a surface does with the light that reaches it, alike on both sides. It absorbs what no lobe takes.
+/// What a surface does with the light that reaches it. It absorbs what no lobe takes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bsdf {
     /// What `check` and the report call it.
@@ -13,6 +17,8 @@ pub struct Bsdf {
     pub diffuse: Option<Diffuse>,
     /// Rays go on from a side that has these.
     pub specular: Option<Specular>,
+    /// Rays go on from a side that has these too, each in a direction of its own.
+    pub rough: Option<Rough>,
     /// The reflectances of a floor, a wall and a ceiling. Repair gives each side the one that it faces like.
     pub by_facing: Option<[f32; 3]>,
 }
@@ -31,14 +37,53 @@ pub struct Diffuse {
 pub struct Specular {
     /// At normal incidence and clean, as on a datasheet. `None` without a transmitted lobe.
     pub transmittance: Option<f64>,
-    /// The hue of the transmitted light, at a luminance of 1.
+    /// The hue of the transmitted light, or without any of the reflected, at a luminance of 1.
     pub tint: Rgb,
     curve: Arc<[[f32; 2]; Self::STEPS + 2]>,
 }
 
+/// Lobes that are neither diffuse nor specular.
+///
+/// Directions are unit vectors that point away from the surface, in a frame whose z is its normal: for a measured window,
+/// the one that points indoors, with y up.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rough {
+    Glossy(Ward),
+    Measured(Arc<Klems>),
+}
+
+impl Rough {
+    /// The luminance toward `view` for each lux that arrives from `light`.
+    pub fn value(&self, view: &Vector3<f32>, light: &Vector3<f32>) -> f32 {
+        match self {
+            Self::Glossy(lobe) => lobe.value(view, light),
+            Self::Measured(table) => table.value(view, light),
+        }
+    }
+
+    /// Picks a direction of the reflected or the transmitted lobe by two random numbers. The luminance from there times
+    /// the share that is returned is, on average, the lobe's luminance toward `view`.
+    pub fn sample(&self, view: &Vector3<f32>, is_transmitted: bool, random: [f32; 2]) -> Option<(Vector3<f32>, f32)> {
+        match self {
+            Self::Glossy(_) if is_transmitted => None,
+            Self::Glossy(lobe) => lobe.sample(view, random),
+            Self::Measured(table) => table.sample(view, is_transmitted, random),
+        }
+    }
+
+    pub fn transmits(&self) -> bool {
+        matches!(self, Self::Measured(_))
+    }
+
+    /// At a luminance of 1.
+    pub fn tint(&self) -> Rgb {
+        if let Self::Glossy(lobe) = self { lobe.tint } else { Rgb::WHITE }
+    }
+}
+
 impl Bsdf {
     pub fn new(description: impl Into<String>, diffuse: Option<Diffuse>, specular: Option<Specular>) -> Self {
-        Self { description: description.into(), diffuse, specular, by_facing: None }
+        Self { description: description.into(), diffuse, specular, rough: None, by_facing: None }
     }
 
     /// The share of the arriving light that is scattered diffusely, to either side.
@@ -66,10 +111,45 @@ impl Bsdf {
         self.specular.as_ref().filter(|lobes| lobes.transmittance.is_some())
     }
 
-    /// The specular lobes, if they only reflect. Such a surface throws beams of sun and lamplight.
+    /// Whether it only passes and mirrors light.
+    pub fn is_glass(&self) -> bool {
+        self.see_through().is_some() && self.diffuse.is_none() && self.rough.is_none()
+    }
+
+    /// Whether it only reflects, and diffusely.
+    pub fn is_matte(&self) -> bool {
+        self.diffuse.is_some_and(|lobes| lobes.transmitted_share == 0.0)
+            && self.specular.is_none()
+            && self.rough.is_none()
+    }
+
+    /// Whether light passes through it, straight or scattered.
+    pub fn transmits(&self) -> bool {
+        self.see_through().is_some()
+            || self.transmitted_share() > 0.0
+            || self.rough.as_ref().is_some_and(Rough::transmits)
+    }
+
+    /// Roughly the shares that the diffuse and the rough lobes reflect and transmit.
+    pub fn scattered_shares(&self) -> [f32; 2] {
+        let view = Vector3::new(0.6, 0.0, 0.8);
+        let rough = |through| {
+            self.rough.as_ref().and_then(|lobes| lobes.sample(&view, through, [0.5; 2])).map_or(0.0, |own| own.1)
+        };
+        let passed = self.albedo().luminance() * self.transmitted_share();
+        [self.albedo().luminance() - passed + rough(false), passed + rough(true)]
+    }
+
+    /// The hue of whichever lobe has one, but for the diffuse.
+    pub fn tint(&self) -> Rgb {
+        self.specular.as_ref().map(|lobes| lobes.tint).or(self.rough.as_ref().map(Rough::tint)).unwrap_or(Rgb::WHITE)
+    }
+
+    /// The share of the diffuse lobes that shows at this cosine, since a polish mirrors more at grazing angles.
     #[inline]
-    pub fn opaque_mirror(&self) -> Option<&Specular> {
-        self.specular.as_ref().filter(|lobes| lobes.transmittance.is_none())
+    pub fn diffuse_share(&self, cosine: f32) -> f32 {
+        let left = |lobes: &Specular, cosine: f32| 1.0 - lobes.at(cosine)[1];
+        self.specular.as_ref().map_or(1.0, |lobes| left(lobes, cosine) / left(lobes, 1.0).max(1e-6))
     }
 }
 
@@ -92,6 +172,13 @@ impl Specular {
         let high = self.curve[step + 1];
         let share = position - step as f32;
         [low[0] + (high[0] - low[0]) * share, low[1] + (high[1] - low[1]) * share]
+    }
+
+    /// The same in colour.
+    #[inline]
+    pub fn colours_at(&self, cosine: f32) -> [Rgb; 2] {
+        let [passed, mirrored] = self.at(cosine);
+        [self.tint * passed, if self.transmittance.is_some() { Rgb::WHITE } else { self.tint } * mirrored]
     }
 
     /// The table behind [`at`](Self::at): equal steps of the cosine from 0 to 1.

@@ -1,6 +1,6 @@
 //! A surface that only reflects, and diffusely.
 
-use super::kind::{Kind, Parameter, Values};
+use super::kind::{Form, Kind, Parameter, Values};
 use super::lobes::{Bsdf, Diffuse};
 use crate::colour::Rgb;
 
@@ -13,12 +13,12 @@ pub const KIND: Kind = Kind {
     parameters: &[Parameter {
         key: "reflectance",
         meaning: "Diffuse reflectance, from 0 to below 1. One number keeps the hue that the model gives; three are linear RGB.",
-        is_colour: true,
+        form: Form::Colour,
         range: 0.0..=1.0_f64.next_down(),
         wanted: "a share from 0 to below 1, such as 0.5 for 50 %",
     }],
-    borrows: &[],
     apply,
+    ..Kind::PLAIN
 };
 
 fn apply(values: &Values, stated: &Bsdf) -> Result<Option<Bsdf>, String> {

@@ -8,8 +8,8 @@ pub const KIND: Kind = Kind {
     name: "mirror",
     flag: "mirror:0.9",
     parameters: &[Parameter::share("mirror", "Makes it a mirror that reflects this share.")],
-    borrows: &[],
     apply: |values, _| Ok(values.number("mirror").map(Bsdf::mirror)),
+    ..Kind::PLAIN
 };
 
 impl Bsdf {

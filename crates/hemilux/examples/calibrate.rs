@@ -4,17 +4,18 @@
 //!
 //! Models are measured too, against a reference of their own. `--each` prints a row for each case.
 
+#[path = "../../../tests/it/hard.rs"]
 mod hard;
-#[path = "../../../../tests/it/references.rs"]
+#[path = "../../../tests/it/references.rs"]
 mod references;
 
 use std::time::Instant;
 
 use clap::Parser;
-use hemilux::{Building, Quality, Study};
+use hemilux::{Building, Study};
 use transport::Tuning;
 
-use references::{CASES, Case, Errors, References};
+use references::{CASES, Case, Errors, MEASURABLE_PCT, References};
 
 /// As in the command line, whose times these stand for.
 #[global_allocator]
@@ -42,16 +43,6 @@ struct Run {
     seconds: f64,
 }
 
-/// A case without an outside reference gets the mean of some runs at `final`.
-fn against_itself(name: String, study: Study) -> Case {
-    const RUNS: u32 = 3;
-    let building = Building::load(&Study { quality: Quality::Final, ..study.clone() }).unwrap();
-    let runs: Vec<Vec<f64>> = (1000..1000 + RUNS).map(|seed| building.with_seed(seed).solve().unwrap().lux()).collect();
-    let lux: Vec<f64> =
-        (0..runs[0].len()).map(|sensor| runs.iter().map(|run| run[sensor]).sum::<f64>() / f64::from(RUNS)).collect();
-    Case { name, study, dim_lux: 0.02 * lux.iter().sum::<f64>() / lux.len() as f64, lux }
-}
-
 /// A row that compares the runs of some cases with those under the shipped constants.
 fn row(label: &str, cases: &[Case], tried: &[Vec<Run>], shipped: &[Vec<Run>]) {
     let mean = |runs: &[Run], of: fn(&Run) -> f64| runs.iter().map(of).sum::<f64>() / runs.len() as f64;
@@ -63,8 +54,13 @@ fn row(label: &str, cases: &[Case], tried: &[Vec<Run>], shipped: &[Vec<Run>]) {
     let costs = ratios(variance).zip(ratios(|run| run.seconds)).map(|(variance, time)| variance * time);
     let (cost, case) = costs.zip(cases).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
     let worst = |of: fn(&Errors) -> f64| tried.iter().flatten().map(|run| of(&run.errors).abs()).fold(0.0, f64::max);
-    let estimates =
-        || tried.iter().map(|runs| (mean(runs, |run| run.estimate_pct.powi(2)) / mean(runs, variance)).sqrt());
+    let estimates = || {
+        tried
+            .iter()
+            .flatten()
+            .filter(|run| run.errors.rms_pct > MEASURABLE_PCT)
+            .map(|run| run.estimate_pct / run.errors.rms_pct)
+    };
     println!(
         "| {label} | {:.2} | {:.2} | {cost:.1} ({}) | {:.1} | {:.1} | {:.1} | {:.2} to {:.2} |",
         geometric(|run| run.seconds),
@@ -98,7 +94,7 @@ fn main() {
     let given = models
         .into_iter()
         .map(|file| (file.rsplit('/').next().unwrap().to_owned(), Study::of_inputs(&[file.into()]).unwrap()));
-    cases.extend(hard.chain(given).map(|(name, study)| against_itself(name, study)));
+    cases.extend(hard.chain(given).map(|(name, study)| hard::against_itself(name, study)));
 
     let mut trials = vec![
         ("As shipped".to_owned(), Tuning::SENSORS, 0),
