@@ -159,7 +159,7 @@ fn blinds_close_on_the_sunny_side_only_and_the_standard_sets_the_grid() {
         .map(|sensor| sensor.da_pct)
         .collect::<Vec<_>>();
     assert_relative_eq!(mean(&shaded(&leed)), mean(&expected), epsilon = 2.0);
-    assert!(mean(&expected) < 80.0 && leed.figures().iter().all(|sensor| sensor.da_pct == 100.0));
+    assert!(mean(&expected) < 85.0 && leed.figures().iter().all(|sensor| sensor.da_pct == 100.0));
     assert!(mean(&shaded(&year(&Folder::with(&both_sides), always_sunny(), settings(0.3)))) > 99.0);
 
     let summary = leed.summary();

@@ -89,7 +89,7 @@ impl Climate {
         let year = Sources {
             sky: dome::subpatch_of_bins().into_iter().map(|subpatch| sums[subpatch]).collect(),
             suns: Vec::new(),
-            is_shared: true,
+            is_shared: false,
             global_lux,
         };
         let overcast =

@@ -167,10 +167,11 @@ fn hourly_lux(context: Context, climate: &Climate, viewpoints: Vec<Viewpoint>) -
     }
     let points = SensorSet { regions: (0..viewpoints.len() as u32).collect(), viewpoints: viewpoints.clone() };
     let response = transport::converge(context, climate.typical(), points, ErrorTarget::new(Quality::Standard))?;
-    response.each_batch(context, |response| -> Result<()> {
+    response.each_batch(context, &mut |response| -> Result<()> {
         let coefficients = coefficients::solve(context, response)?;
         let lux = climate.lit.diffuse_lux(&coefficients.chunks(COEFFICIENTS_PER_SENSOR).collect::<Vec<_>>());
-        response.sensors().zip(lux.column_iter()).for_each(|(point, lux)| hours[point] = lux.iter().copied().collect());
+        let points = response.sensors().zip(lux.column_iter()).filter_map(|(point, lux)| Some((point?, lux)));
+        points.for_each(|(point, lux)| hours[point] = lux.iter().copied().collect());
         Ok(())
     })?;
     climate.lit.sun_on(

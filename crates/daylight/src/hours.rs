@@ -94,17 +94,17 @@ pub fn hours<T: Send, E: From<transport::Error> + Send>(
     let target = ErrorTarget::new(quality);
     let target = ErrorTarget { sensors: 0.8 * target.sensors, patches: 0.9 * target.patches };
 
-    let of_batch = |response: &Response| {
+    let mut of_batch = |response: &Response| {
         context.watcher.begin("coefficients")?;
         let coefficients = coefficients::solve(context, response)?;
 
         context.watcher.begin("hours")?;
-        let member = |(number, coefficients)| {
-            let (sensor, part): (usize, usize) = owners[number];
-            Member { sensor, part, viewpoint: viewpoint(sensor), coefficients }
+        let member = |(number, coefficients): (Option<usize>, _)| {
+            let (sensor, part) = owners[number?];
+            Some(Member { sensor, part, viewpoint: viewpoint(sensor), coefficients })
         };
         let mut members: Vec<Member> =
-            response.sensors().zip(coefficients.chunks(COEFFICIENTS_PER_SENSOR)).map(member).collect();
+            response.sensors().zip(coefficients.chunks(COEFFICIENTS_PER_SENSOR)).filter_map(member).collect();
         members.sort_by_key(|member| member.part);
         let chunks: Vec<&[Member]> =
             members.chunk_by(|a, b| a.part == b.part).flat_map(|part| part.chunks(SENSORS_PER_CHUNK)).collect();
@@ -118,7 +118,7 @@ pub fn hours<T: Send, E: From<transport::Error> + Send>(
         Ok::<_, E>(())
     };
     let response = transport::converge(context, climate.typical(), SensorSet { viewpoints, regions }, target)?;
-    Ok(response.each_batch(context, of_batch)?.1)
+    Ok(response.each_batch(context, &mut of_batch)?.1)
 }
 
 /// A sensor of a batch.

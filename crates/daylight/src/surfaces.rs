@@ -61,7 +61,7 @@ impl<'a> SurfaceLight<'a> {
             Some(transport) => Response::at(self.context, transport, &vertices)?,
             None => transport::converge(self.context, self.sources.clone(), vertices, target)?,
         };
-        let (last, _) = response.each_batch(self.context, |response| -> Result<()> {
+        let (last, _) = response.each_batch(self.context, &mut |response| -> Result<()> {
             response.gathered().for_each(|(receiver, gathered)| lux[receiver] = gathered);
             Ok(())
         })?;

@@ -10,7 +10,7 @@ use visibility::{Hits, LANES, Rays, Stack};
 
 use crate::gathered::{Gathered, HitSample, Record, RoughHit, Totals, chequer};
 use crate::hemicube::{Basis, Hemicube, Planner, Shot, TEXELS};
-use crate::limits::{MOST_BRANCHES, NEAR_M, ROULETTE_BELOW};
+use crate::limits::{FAINT_BRANCH, MOST_BRANCHES, NEAR_M, ROULETTE_BELOW};
 use crate::rows::RowBuilder;
 use crate::spread::GOLDEN;
 use crate::surroundings::Surroundings;
@@ -399,7 +399,9 @@ impl<'a> Gatherer<'a> {
 
     #[inline(always)]
     fn queue<S: Simd>(&mut self, mut branch: Branch<S>, waiting: &mut Vec<Branch<S>>) {
-        let odds = (branch.throughput.reduce_max() / ROULETTE_BELOW).min(1.0);
+        let optics = self.around.optics;
+        let is_off_glass = branch.is_mirrored && !optics.has_mixed_lobes && !optics.has_rough_lobes;
+        let odds = (branch.throughput.reduce_max() / if is_off_glass { ROULETTE_BELOW } else { FAINT_BRANCH }).min(1.0);
         if self.rng.f32() < odds {
             branch.throughput *= odds.recip();
             branch.rays.keep(branch.throughput.simd_gt(0.0));

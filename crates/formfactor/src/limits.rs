@@ -2,6 +2,9 @@
 
 /// A branch of a path whose best pixel keeps less of its light is followed only sometimes, and counts for more.
 pub const ROULETTE_BELOW: f32 = 0.15;
+/// On the processor a whole tile takes that chance together, which its halves cannot show as noise. So where a faint
+/// branch may carry much of the light, as through a fabric or off a polish, it is only taken below this.
+pub const FAINT_BRANCH: f32 = 0.02;
 /// Facing mirrors would go on for ever.
 pub const MOST_BRANCHES: usize = 96;
 /// Sensors and mirrored rays ignore a face that they start in.

@@ -69,8 +69,8 @@ fn row(label: &str, cases: &[Case], tried: &[Vec<Run>], shipped: &[Vec<Run>]) {
         worst(|errors| errors.rms_pct),
         worst(|errors| errors.p99_pct),
         worst(|errors| errors.bias_pct),
-        estimates().fold(f64::MAX, f64::min),
-        estimates().fold(0.0, f64::max),
+        estimates().fold(f64::NAN, f64::min),
+        estimates().fold(f64::NAN, f64::max),
     );
 }
 

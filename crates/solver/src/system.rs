@@ -58,6 +58,13 @@ impl<const K: usize> System<'_, K> {
         Err(Diverged(convergence))
     }
 
+    /// What some light, which may be negative, comes to after so many sweeps.
+    pub fn spread(&self, direct: &[[f32; K]], sweeps: usize) -> Vec<[f32; K]> {
+        let mut illuminance = direct.to_vec();
+        (0..sweeps).for_each(|_| self.sweep(direct, &mut illuminance));
+        illuminance
+    }
+
     /// The radiosity `R H` of each patch through each filter: what the columns of `F` multiply.
     pub fn radiosity(&self, illuminance: &[[f32; K]]) -> Vec<[f32; K]> {
         let through =

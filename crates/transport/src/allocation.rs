@@ -52,6 +52,7 @@ impl Transport {
         let budgeted = bounces.clamp(tuning.least_bounces, tuning.most_bounces);
         let effort = budgeted.min(tuning.rough_bounces) * (budgeted / bounces.max(1e-6));
         let tiles_per_unit = density * variance_factor * effort * (tuning.tile_noise / self.target.patches).powi(2);
+        let tiles_per_unit = tiles_per_unit.min(density.min(1.0) * self.most_tiles / bounces.max(1e-6));
 
         let mut rest = &mut samples[..];
         let mut by_patch: Vec<&mut [PatchSample]> = (0..of_patch.count())
@@ -87,6 +88,7 @@ impl Transport {
                 tiles: part * emphasis * carried[parent] * tiles_per_unit,
                 importance: part * importance[parent],
                 direct,
+                noise_lux: 0.0,
                 exitance: ((direct.total() + self.light.on_patch(parent).hue() * indirect_lux[parent])
                     * albedo[parent])
                     .luminance(),

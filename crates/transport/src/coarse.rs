@@ -1,10 +1,16 @@
 //! The last pilot pass, which is kept as a second opinion on the patches under any light.
 
+use formfactor::Rows;
+use rayon::prelude::*;
 use scene::Rgb;
+use solver::System;
 
 use crate::context::{Context, Result};
 use crate::matrix::{FormFactorMatrix, RowBlock};
 use crate::patch_light::PatchLight;
+
+/// The ways in which the patches' noise is drawn, to see what it does at the sensors.
+const DRAWS: usize = 8;
 
 #[derive(Clone, Default)]
 pub(crate) struct Coarse {
@@ -15,6 +21,50 @@ pub(crate) struct Coarse {
 }
 
 impl Coarse {
+    /// The noise in lux that the patches' own leaves at one of each of some sensors. Each patch is put off by its noise, up or
+    /// down by chance, and this pass spreads that, as it is the quicker.
+    pub fn noise_at(
+        &self,
+        context: Context,
+        matrix: &FormFactorMatrix,
+        albedo: &[Rgb],
+        noise_lux: impl Fn(usize) -> f32,
+        sweeps: usize,
+        sensors: &[&Rows],
+    ) -> Vec<f32> {
+        let mut rng = fastrand::Rng::with_seed(context.seed.of([13, matrix.passes, 0]));
+        let draw = |patch: usize| {
+            let signs = rng.u8(..);
+            std::array::from_fn(|draw| if signs >> draw & 1 == 0 { noise_lux(patch) } else { -noise_lux(patch) })
+        };
+        let own: Vec<[f32; DRAWS]> = (0..self.parents.len()).map(draw).collect();
+        let mut weights = vec![f32::MIN_POSITIVE; self.patch_count];
+        self.parents.iter().zip(&matrix.states).for_each(|(&parent, state)| weights[parent] += state.importance);
+        let mut direct = vec![[0.0; DRAWS]; self.patch_count];
+        let mut grey = direct.clone();
+        for (patch, &parent) in self.parents.iter().enumerate() {
+            let share = matrix.states[patch].importance / weights[parent];
+            direct[parent] = std::array::from_fn(|draw| direct[parent][draw] + share * own[patch][draw]);
+            grey[parent] = [albedo[patch].luminance(); DRAWS];
+        }
+        let filters = vec![[1.0; DRAWS]; context.environment.optics.filters().len()];
+        let spread = System { blocks: &RowBlock::for_solver(&self.blocks), albedo: &grey, filters: &filters }
+            .spread(&direct, sweeps);
+        let at_sensor = |(number, rows): (usize, &&Rows)| {
+            let mut sums = [0.0; DRAWS];
+            for (column, form_factor) in
+                rows.patches.outer_view(number % rows.patches.rows()).iter().flat_map(|row| row.iter())
+            {
+                let patch = column % self.parents.len();
+                let parent = self.parents[patch];
+                let lux = |draw: usize| own[patch][draw] + spread[parent][draw] - direct[parent][draw];
+                sums = std::array::from_fn(|draw| sums[draw] + form_factor * grey[parent][draw] * lux(draw));
+            }
+            (sums.iter().map(|sum| sum * sum).sum::<f32>() / DRAWS as f32).sqrt()
+        };
+        sensors.par_iter().enumerate().map(at_sensor).collect()
+    }
+
     /// Today's patches with this direct light, and the rest of their light as this pass has it. Patches that it did not
     /// know keep that of `fine`.
     pub fn light(

@@ -28,14 +28,34 @@ impl mesh::patches::WeightedPoint for PatchSample {
     }
 }
 
+/// Over the hit samples of one patch.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    count: f32,
+    weight: f32,
+    light: Direct,
+    /// The squares of their weighted differences from the light that it was known to have.
+    scatter: f32,
+}
+
+impl Sums {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            count: self.count + other.count,
+            weight: self.weight + other.weight,
+            light: self.light.plus(other.light, 1.0),
+            scatter: self.scatter + other.scatter,
+        }
+    }
+}
+
 impl FormFactorMatrix {
     /// Finds the patches' direct light anew, at the hit samples of the last pass and of some sensors. There are more of
     /// them, and the patches were not shaped by them, which would leave the light at shadows' edges a little low.
     pub(crate) fn sharpen_direct_light(&mut self, context: Context, runs: Vec<(&[HitSample], f32)>) {
         const PARTS: usize = 8;
-        // For each patch: how many hit samples, their weight, and their weighted light.
         let sum_part = |part: usize| {
-            let mut sums = vec![(0.0, 0.0, Direct::default()); self.states.len()];
+            let mut sums = vec![Sums::default(); self.states.len()];
             let mut shadows = Shadows::new(context.environment);
             for (number, runs) in
                 runs.chunks(context.environment.shadow_batch() / 64).enumerate().skip(part).step_by(PARTS)
@@ -52,23 +72,29 @@ impl FormFactorMatrix {
                     &viewpoints,
                     context.seed.of([8, self.passes, number]),
                 )) {
-                    let sum = &mut sums[hit_sample.patch as usize];
+                    let patch = hit_sample.patch as usize;
                     let weight = hit_sample.viewpoint.weight * importance;
-                    *sum = (sum.0 + 1.0, sum.1 + weight, sum.2.plus(direct, weight));
+                    let scatter =
+                        (weight * (direct.total().luminance() - self.states[patch].direct.total().luminance())).powi(2);
+                    sums[patch] = sums[patch].plus(Sums {
+                        count: 1.0,
+                        weight,
+                        light: Direct::default().plus(direct, weight),
+                        scatter,
+                    });
                 }
             }
             sums
         };
         let parts: Vec<_> = (0..PARTS).into_par_iter().with_max_len(1).map(sum_part).collect();
         for (patch, state) in self.states.iter_mut().enumerate() {
-            let (count, weight, light) = parts
-                .iter()
-                .map(|sums| sums[patch])
-                .fold((0.0, 0.0, Direct::default()), |a, b| (a.0 + b.0, a.1 + b.1, a.2.plus(b.2, 1.0)));
+            let Sums { count, weight, light, scatter } =
+                parts.iter().map(|sums| sums[patch]).fold(Sums::default(), Sums::plus);
             // What was known counts as one more hit sample, which steadies the patches that have few.
-            let known = 1.0 / (count + 1.0_f32);
-            state.direct =
-                Direct::default().plus(state.direct, known).plus(light, (1.0 - known) / weight.max(f32::MIN_POSITIVE));
+            let known = 1.0 / (count + 1.0);
+            let each = (1.0 - known) / weight.max(f32::MIN_POSITIVE);
+            state.direct = Direct::default().plus(state.direct, known).plus(light, each);
+            state.noise_lux = state.noise_lux.hypot(context.tuning.direct_noise * scatter.sqrt() * each);
         }
     }
 

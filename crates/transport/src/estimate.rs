@@ -10,73 +10,96 @@ pub struct Estimate {
     pub by_region_pct: Vec<f64>,
 }
 
-/// What was measured at one sensor, as shares of its light, or of its region's floor if that is more.
+/// What was measured at one sensor, in lux.
 #[derive(Clone, Copy)]
 pub(crate) struct Evidence {
     pub region: usize,
+    pub lux: f32,
     /// Between the halves of its own hemicube and of its shadow rays.
-    pub noise: f32,
+    pub own_noise: f32,
+    /// What the halves of the patches' hemicubes, and the samples of their direct light, come to here.
+    pub patch_noise: f32,
     /// Between its light from the patches' last pass and from the one before, which shares no sample with that.
     pub change: f32,
 }
 
-/// What their own noise, and the change of the sensors since the last pilot pass, say of the patches.
-#[derive(Clone, Debug)]
-pub(crate) struct PatchError {
-    /// The rms error that they cause in each region, as a share.
-    pub rms: Vec<f32>,
-    /// The change or the noise over the whole, over the most that is allowed.
-    pub excess: f32,
-}
-
-impl PatchError {
-    /// `common_noise` is what the patches' hemicubes leave in a region's mean.
-    pub fn of(tuning: &Tuning, target: ErrorTarget, common_noise: f32, regions: usize, evidence: &[Evidence]) -> Self {
-        let target = target.patches;
-        let change = |own: &Evidence| own.change.clamp(-tuning.outlier * target, tuning.outlier * target);
-        let count = evidence.len() as f32;
-        let discount = (1.0 - tuning.common_change) * evidence.iter().map(change).sum::<f32>() / count;
-        let square = |own: &Evidence| (change(own) - discount).powi(2);
-        // The mean of all counts as one more sensor of each region, which may have few or none in this batch.
-        let mut sums = vec![(evidence.iter().map(square).sum::<f32>() / count, 1.0); regions];
-        evidence.iter().for_each(|own| sums[own.region] = (sums[own.region].0 + square(own), sums[own.region].1 + 1.0));
-        let rms = |(sum, count): (f32, f32)| {
-            ((sum / count).sqrt() / tuning.change_per_error).max(common_noise).hypot(tuning.hidden_error * target)
-        };
-        // One unsettled corner does not escape the fourth power.
-        let fourth = (evidence.iter().map(|own| square(own).powi(2)).sum::<f32>() / count).powf(0.25);
+impl Evidence {
+    /// As shares of its light, or of its region's floor if that is more. One in a crevice counts only up to `most`.
+    fn relative(&self, floors_lux: &[f32], most: f32) -> Self {
+        let share = |lux: f32| lux / self.lux.max(floors_lux[self.region]);
+        let bounded = |lux: f32| share(lux).clamp(-most, most);
         Self {
-            rms: sums.into_iter().map(rms).collect(),
-            excess: (fourth / tuning.most_change).max(common_noise / tuning.most_common_noise) / target,
+            own_noise: share(self.own_noise),
+            patch_noise: bounded(self.patch_noise),
+            change: bounded(self.change),
+            ..*self
         }
-    }
-
-    /// Each region's error over the most that is allowed.
-    pub fn excesses(&self, tuning: &Tuning, target: ErrorTarget) -> impl Iterator<Item = f32> {
-        self.rms.iter().map(move |rms| rms / (tuning.most_region_error * target.patches))
     }
 }
 
-/// For each region: the sum of its sensors' squared errors, and their number.
-pub(crate) struct SquaredErrors(Vec<(f64, f64)>);
+/// Relative evidence, without the part of the change that all sensors share and that does not count.
+fn discounted(tuning: &Tuning, evidence: &[Evidence], floors_lux: &[f32], most: f32) -> Vec<Evidence> {
+    let mut all: Vec<Evidence> = evidence.iter().map(|own| own.relative(floors_lux, most)).collect();
+    let discount = (1.0 - tuning.common_change) * all.iter().map(|own| own.change).sum::<f32>() / all.len() as f32;
+    all.iter_mut().for_each(|own| own.change -= discount);
+    all
+}
 
-impl SquaredErrors {
-    pub fn new(patches: &PatchError) -> Self {
-        Self(vec![(0.0, 0.0); patches.rms.len()])
+/// The patches' change or noise over all sensors, over the most that is allowed.
+pub(crate) fn excess(tuning: &Tuning, target: ErrorTarget, evidence: &[Evidence], floors_lux: &[f32]) -> f32 {
+    let all = discounted(tuning, evidence, floors_lux, tuning.outlier * target.patches);
+    let mean = |of: &dyn Fn(&Evidence) -> f32| all.iter().map(of).sum::<f32>() / all.len() as f32;
+    // One unsettled corner does not escape the fourth power. A few noisy rooms are better solved apart.
+    let change = mean(&|own| own.change.powi(4)).powf(0.25) / tuning.most_change;
+    change.max(mean(&|own| own.patch_noise) / tuning.most_noise) / target.patches
+}
+
+/// For each region: its sensors, and the sums of the squares of their three relative figures.
+#[derive(Clone)]
+pub(crate) struct Squares {
+    sums: Vec<[f64; 4]>,
+    floors_lux: Vec<f32>,
+}
+
+impl Squares {
+    /// Errors are relative to each region's own light.
+    pub fn new(regions: usize, evidence: &[Evidence], global_lux: f32, dark_lux: f32) -> Self {
+        let floors_lux = floors_lux(regions, evidence.iter().map(|own| (own.region, own.lux)), global_lux, dark_lux);
+        Self { sums: vec![[0.0; 4]; regions], floors_lux }
     }
 
-    pub fn add(&mut self, tuning: &Tuning, patches: &PatchError, evidence: &[Evidence]) {
-        for own in evidence {
-            let (sum, count) = &mut self.0[own.region];
-            *sum += f64::from((tuning.likely_noise * own.noise).hypot(patches.rms[own.region])).powi(2);
-            *count += 1.0;
+    pub fn add(&mut self, tuning: &Tuning, evidence: &[Evidence]) {
+        for own in discounted(tuning, evidence, &self.floors_lux, 1.0) {
+            let figures = [1.0, own.own_noise, own.patch_noise, own.change];
+            self.sums[own.region].iter_mut().zip(figures).for_each(|(sum, figure)| *sum += f64::from(figure).powi(2));
         }
     }
 
-    pub fn estimate(self) -> Estimate {
-        let pct = |(sum, count): (f64, f64)| 100.0 * (sum / count.max(1.0)).sqrt();
-        let all = self.0.iter().fold((0.0, 0.0), |all, own| (all.0 + own.0, all.1 + own.1));
-        Estimate { pct: pct(all), by_region_pct: self.0.into_iter().map(pct).collect() }
+    /// The rms error of each region, in per cent.
+    pub fn by_region_pct(&self, tuning: &Tuning, target: ErrorTarget) -> Vec<f64> {
+        let of_region = |sums: &[f64; 4]| {
+            let [_, own_noise, patch_noise, change] = sums.map(|sum| (sum / sums[0].max(1.0)).sqrt() as f32);
+            let patches = (tuning.likely_noise * patch_noise).max(change / tuning.change_per_error);
+            100.0
+                * f64::from(
+                    (tuning.likely_noise * own_noise).hypot(patches).hypot(tuning.hidden_error * target.patches),
+                )
+        };
+        self.sums.iter().map(of_region).collect()
+    }
+
+    pub fn counts(&self) -> impl Iterator<Item = f64> {
+        self.sums.iter().map(|sums| sums[0])
+    }
+}
+
+impl Estimate {
+    pub(crate) fn new(by_region_pct: Vec<f64>, counts: impl Iterator<Item = f64>) -> Self {
+        let (sum, count) = by_region_pct
+            .iter()
+            .zip(counts)
+            .fold((0.0, 0.0), |all, (pct, count)| (all.0 + count * pct * pct, all.1 + count));
+        Self { pct: (sum / count.max(1.0)).sqrt(), by_region_pct }
     }
 }
 

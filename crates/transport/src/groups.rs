@@ -23,6 +23,15 @@ impl SensorSet {
         Self { regions: vec![0; viewpoints.len()], viewpoints }
     }
 
+    /// The numbers of those in some regions.
+    pub(crate) fn among(&self, is_wanted: Option<&[bool]>) -> Vec<u32> {
+        (0..)
+            .zip(&self.regions)
+            .filter(|(_, region)| is_wanted.is_none_or(|own| own[**region as usize]))
+            .map(|(sensor, _)| sensor)
+            .collect()
+    }
+
     pub(crate) fn region_count(&self) -> usize {
         self.regions.iter().max().map_or(0, |&last| last as usize + 1)
     }
@@ -55,6 +64,7 @@ pub(crate) fn group(
     context: Context,
     sources: &Sources,
     SensorSet { viewpoints: sensors, regions }: &SensorSet,
+    mut order: Vec<u32>,
     target: ErrorTarget,
 ) -> Vec<SensorGroup> {
     let key = |&sensor: &u32| {
@@ -66,7 +76,7 @@ pub(crate) fn group(
             regions[sensor as usize],
         )
     };
-    let mut order: Vec<u32> = (0..sensors.len() as u32).collect();
+
     order.par_sort_by_cached_key(key);
     let cells: Vec<&[u32]> = order.chunk_by(|a, b| key(a) == key(b)).collect();
     let groups_in = |shadows: &mut Shadows, cell: &&[u32]| {

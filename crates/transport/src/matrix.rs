@@ -24,6 +24,8 @@ pub(crate) struct PatchState {
     pub importance: f32,
     /// The mean over its viewpoints of the sun and the emitters.
     pub direct: Direct,
+    /// Of its illuminance in the last pass, from its hemicube and its samples of direct light.
+    pub noise_lux: f32,
     /// The luminous exitance that it is expected to have.
     pub exitance: f32,
 }

@@ -41,16 +41,6 @@ pub(crate) struct Pass {
 }
 
 impl Pass {
-    /// The relative variance that the patches' hemicubes leave in the sensors' mean.
-    pub(crate) fn variance_of_mean(&self, matrix: &FormFactorMatrix, importance: impl Fn(usize) -> f32) -> f32 {
-        let rows = matrix
-            .blocks
-            .iter()
-            .zip(&self.findings)
-            .flat_map(|(block, found)| block.patches.iter().zip(&found.readings));
-        rows.map(|(&patch, reading)| (importance(patch as usize) * reading.noise_lux).powi(2)).sum()
-    }
-
     /// The hit samples of each patch's row, with the importance that `of_patch` gives it.
     pub(crate) fn hit_samples(
         &self,
@@ -131,6 +121,9 @@ impl FormFactorMatrix {
             for (task, gathered) in tasks.into_iter().zip(drawn) {
                 first_hits.extend(gathered.weighted_first_hits(|row| self.states[task[row] as usize].importance));
                 let Gathered { rows, readings, importance_maps, hit_samples, .. } = gathered;
+                task.iter()
+                    .zip(&readings)
+                    .for_each(|(&patch, reading)| self.states[patch as usize].noise_lux = reading.noise_lux);
                 self.blocks.push(RowBlock { patches: task.to_vec(), rows });
                 pass.findings.push(Findings { readings, importance_maps, hit_samples });
             }
@@ -175,6 +168,7 @@ impl FormFactorMatrix {
                 tiles: importance * tiles_per_importance,
                 importance,
                 direct,
+                noise_lux: 0.0,
                 exitance: (direct.total() * albedo).luminance() + context.tuning.first_guess * self.sources.global_lux,
             };
             self.viewpoints.extend(own.iter().map(|sample| sample.viewpoint));

@@ -66,9 +66,9 @@ impl Transport {
         if let Some(spots) = may_find_spots.then(|| self.find_spots(context, &samples, &of_patch)).flatten() {
             return Ok(Some(spots));
         }
-        let variance_by_tiles = pass.variance_of_mean(&self.matrix, |patch| importance[patch]) * self.matrix.tiles();
+
         self.allocate(context, pass, samples, &of_patch, &importance, density);
-        self.variance_of_mean = variance_by_tiles / self.matrix.tiles().max(1.0);
+
         Ok(None)
     }
 
@@ -166,8 +166,10 @@ impl Transport {
                 + (probe.hit_samples.iter().map(extra).sum::<f32>() / group.lux.max(f32::MIN_POSITIVE))
                     .min(tuning.most_probe_emphasis);
         });
-        let lux = self.groups.iter().map(|group| (group.region, group.lux));
-        self.floors_lux = floors_lux(self.floors_lux.len(), lux, self.matrix.sources.global_lux, self.dark_lux);
+        let region = |region: usize| if self.has_own_floors { region } else { 0 };
+        let lux = self.groups.iter().map(|group| (region(group.region), group.lux));
+        let floors_lux = floors_lux(self.floors_lux.len(), lux, self.matrix.sources.global_lux, self.dark_lux);
+        self.floors_lux = (0..floors_lux.len()).map(|own| floors_lux[region(own)]).collect();
         self.groups.iter().map(|group| self.weight(group)).collect()
     }
 

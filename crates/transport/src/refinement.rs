@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::context::{Context, Result};
 use crate::groups::SensorSet;
 use crate::pass::{MOST_SAMPLED_TILES, Pass};
-use crate::response::Response;
+use crate::response::{Response, Retry};
 use crate::sources::Sources;
 use crate::target::ErrorTarget;
 use crate::transport::Transport;
@@ -25,7 +25,8 @@ const MOST_RESTARTS: usize = 3;
 pub struct Refinement {
     transport: Transport,
     sensors: SensorSet,
-    target: ErrorTarget,
+    /// For each region, where only some are solved.
+    is_wanted: Option<Vec<bool>>,
     /// What the next pilot pass plans for, as a share of the tiles that should reach the target.
     density: f32,
     extra_passes: usize,
@@ -39,14 +40,13 @@ pub enum Step {
 
 impl Refinement {
     pub fn new(context: Context, sources: Sources, sensors: SensorSet, target: ErrorTarget) -> Self {
-        Self {
-            transport: Transport::new(context, sources, Arc::default(), &sensors, target),
-            sensors,
-            target,
-            restarts: 0,
-            density: GROWTH.powi(-EARLY_PASSES),
-            extra_passes: 0,
-        }
+        let transport = Transport::new(context, sources, Arc::default(), target.for_count(sensors.viewpoints.len()));
+        Self::of(context, transport, sensors, None)
+    }
+
+    fn of(context: Context, transport: Transport, sensors: SensorSet, is_wanted: Option<Vec<bool>>) -> Self {
+        let transport = transport.with_sensors(context, &sensors, is_wanted.as_deref());
+        Self { transport, sensors, is_wanted, density: GROWTH.powi(-EARLY_PASSES), extra_passes: 0, restarts: 0 }
     }
 
     /// The patches so far, with their rough light.
@@ -57,15 +57,8 @@ impl Refinement {
     /// One pilot pass and, if that planned for the full density, the pass that follows its plan.
     pub fn step(mut self, context: Context) -> Result<Step> {
         if let Some(spots) = self.transport.pilot_pass(context, self.density, self.restarts < MOST_RESTARTS)? {
-            let transport =
-                Transport::new(context, self.transport.matrix.sources, Arc::new(spots), &self.sensors, self.target);
-            return Ok(Step::Unfinished(Self {
-                transport,
-                density: GROWTH.powi(-EARLY_PASSES),
-                extra_passes: 0,
-                restarts: self.restarts + 1,
-                ..self
-            }));
+            let again = Self::of(context, self.transport.blank(context, Arc::new(spots)), self.sensors, self.is_wanted);
+            return Ok(Step::Unfinished(Self { restarts: self.restarts + 1, ..again }));
         }
         if self.density < 0.99 {
             return Ok(Step::Unfinished(Self { density: self.density * GROWTH, ..self }));
@@ -74,41 +67,49 @@ impl Refinement {
         let hit_odds = if matrix.has_direct_light(context) { context.tuning.last_hit_odds } else { 0.0 };
         let mut pass = Pass { hit_odds: hit_odds.min(2.0 * MOST_SAMPLED_TILES / matrix.tiles()), ..Pass::default() };
         matrix.draw_patches(context, &mut pass)?;
-        // A pass can miss the rare bright pixels that make the variance, so the pilot's prediction counts as much.
-        let measured = pass.variance_of_mean(matrix, |patch| matrix.states[patch].importance);
-        self.transport.variance_of_mean = self.transport.variance_of_mean.midpoint(measured);
         let response = Response::first(context, self.transport, pass)?;
-        let most_growth = GROWTH.min(MOST_EXTRA_TILES / response.transport.matrix.tiles());
-        if response.is_settled(context.tuning) || self.extra_passes == MOST_EXTRA_PASSES || most_growth < 1.5 {
+        let excess = response.excess(context.tuning);
+        let most_growth =
+            GROWTH.min(MOST_EXTRA_TILES.min(response.transport.most_tiles) / response.transport.matrix.tiles());
+        if excess <= 1.0 || self.extra_passes == MOST_EXTRA_PASSES || most_growth < 1.5 {
             return Ok(Step::Finished(response));
         }
         // Variance falls as the tiles grow. The factor 2 leaves a margin.
-        let needed = |excess: f32| if excess > 1.0 { (2.0 * excess * excess).min(most_growth) } else { 1.0 };
-        let growth = needed(response.patch_error.excess);
-        let mut transport = response.transport;
-        for (urgency, excess) in
-            transport.urgency.iter_mut().zip(response.patch_error.excesses(context.tuning, transport.target))
-        {
-            *urgency *= (needed(excess) / growth).max(1.0);
-        }
+        let density = self.density * (2.0 * excess * excess).min(most_growth);
         Ok(Step::Unfinished(Self {
-            transport,
-            density: self.density * growth,
+            transport: response.transport,
+            density,
             extra_passes: self.extra_passes + 1,
             ..self
         }))
     }
-}
 
-/// Refines until the target is reached, or more passes are not allowed.
-pub fn converge(context: Context, sources: Sources, sensors: SensorSet, target: ErrorTarget) -> Result<Response> {
-    let mut refinement = Refinement::new(context, sources, sensors, target);
-    loop {
-        match refinement.step(context)? {
-            Step::Unfinished(next) => refinement = next,
-            Step::Finished(response) => return Ok(response),
+    fn finish(mut self, context: Context) -> Result<Response> {
+        loop {
+            match self.step(context)? {
+                Step::Unfinished(next) => self = next,
+                Step::Finished(response) => return Ok(response),
+            }
         }
     }
+}
+
+/// Refines until the target is reached, or more passes are not allowed. Regions that still miss it, as dim ones among
+/// bright ones do, are then solved apart, by their own light and within a budget.
+pub fn converge(context: Context, sources: Sources, sensors: SensorSet, target: ErrorTarget) -> Result<Response> {
+    let mut response = Refinement::new(context, sources, sensors.clone(), target).finish(context)?;
+    let missed = response.missed(context.tuning, target);
+    let first = &response.transport;
+    if missed.contains(&true)
+        && first.groups.iter().any(|group| !missed[group.region])
+        && !first.matrix.sources.is_shared
+    {
+        let most_tiles = first.matrix.tiles().max(context.tuning.retry_tiles);
+        let apart = Transport { has_own_floors: true, most_tiles, ..first.blank(context, first.matrix.spots.clone()) };
+        let again = Refinement::of(context, apart, sensors, Some(missed.clone())).finish(context)?;
+        response.retry = Some(Box::new(Retry { response: again, is_retried: missed }));
+    }
+    Ok(response)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use scene::{Material, Rgb};
 
 use crate::context::{Context, Result};
-use crate::estimate::{Evidence, SquaredErrors, floors_lux};
+use crate::estimate::{Estimate, Evidence, Squares};
 use crate::groups::SensorGroup;
 use crate::patch_light::PatchLight;
 use crate::refinement::GROWTH;
@@ -47,33 +47,41 @@ impl Response {
             let earlier =
                 coarse.light(context, matrix, &light, &sources.sky, &coarse_direct, &albedo, target.tolerance())?;
             let noise = self.noise_under(context, sources, &light, &albedo)?;
-            let blocks = self.batch.blocks.iter().zip(noise);
+            // A patch's noise keeps its share of the patch's light.
+            let brightening = |patch: usize| {
+                light.on_patch(patch).luminance() / self.transport.light.on_patch(patch).luminance().max(1e-20)
+            };
+            let patch_noise = self.transport.patch_noise(context, &self.batch, &light, &albedo, |patch| {
+                matrix.states[patch].noise_lux * brightening(patch).min(1e6)
+            });
+            let blocks = self.batch.blocks.iter().zip(noise.into_iter().zip(patch_noise));
             let owners =
                 blocks.flat_map(|(block, noise)| block.sensors.iter().map(move |_| (&groups[block.group], noise)));
 
             let mut lux = vec![0.0; sun.len()];
-            let mut measured = Vec::new();
+            let mut evidence = Vec::new();
             let both = self.batch.gathered(&light).zip(self.batch.gathered(&earlier));
-            for ((((sensor, gathered, direct), earlier), &sun), (group, noise)) in both.zip(&sun).zip(owners) {
+            for ((((sensor, gathered, direct), earlier), &sun), (group, (noise, patch_noise))) in
+                both.zip(&sun).zip(owners)
+            {
                 let total_lux = (gathered + sun + direct.electric).luminance();
                 let noise_lux =
                     (noise * gathered.luminance()).hypot(group.direct_noise_lux / context.tuning.likely_noise);
                 lux[sensor] = total_lux.into();
-                measured.push((group.region, total_lux, noise_lux, gathered.luminance() - earlier.1.luminance()));
+                let change = gathered.luminance() - earlier.1.luminance();
+                evidence.push(Evidence {
+                    region: group.region,
+                    lux: total_lux,
+                    own_noise: noise_lux,
+                    patch_noise,
+                    change,
+                });
             }
             let dark_lux = self.transport.dark_lux * (sources.global_lux + 1e-9) / (matrix.sources.global_lux + 1e-9);
-            let regions = self.transport.floors_lux.len();
-            let floors_lux =
-                floors_lux(regions, measured.iter().map(|own| (own.0, own.1)), sources.global_lux, dark_lux);
-            let relative = |(region, lux, noise_lux, change_lux): (usize, f32, f32, f32)| {
-                let lux = lux.max(floors_lux[region]);
-                Evidence { region, noise: noise_lux / lux, change: change_lux / lux }
-            };
-            let evidence: Vec<Evidence> = measured.into_iter().map(relative).collect();
-            let patches = self.transport.patch_error(context.tuning, &evidence);
-            let mut errors = SquaredErrors::new(&patches);
-            errors.add(context.tuning, &patches, &evidence);
-            self.illuminance(context, &light, &albedo, lux, errors.estimate())
+            let mut squares = Squares::new(self.transport.floors_lux.len(), &evidence, sources.global_lux, dark_lux);
+            squares.add(context.tuning, &evidence);
+            let error = Estimate::new(squares.by_region_pct(context.tuning, *target), squares.counts());
+            self.illuminance(context, &light, &albedo, lux, error)
         };
         materials.par_iter().map(with).collect()
     }

@@ -5,11 +5,12 @@ use scene::Rgb;
 use solver::{Convergence, Diverged};
 
 use crate::context::{Context, Error, Result};
-use crate::estimate::{Estimate, Evidence, PatchError, SquaredErrors};
+use crate::estimate::{Estimate, Evidence, Squares, excess};
 use crate::groups::SensorSet;
 use crate::pass::Pass;
 use crate::patch_light::{EnergyBalance, PatchLight};
 use crate::sensor_rows::SensorBatch;
+use crate::target::ErrorTarget;
 use crate::transport::Transport;
 use crate::tuning::Tuning;
 
@@ -18,7 +19,13 @@ pub struct Response {
     pub(crate) transport: Transport,
     pub(crate) batch: SensorBatch,
     evidence: Vec<Evidence>,
-    pub(crate) patch_error: PatchError,
+    pub(crate) retry: Option<Box<Retry>>,
+}
+
+/// Regions that missed their target among the others, solved apart.
+pub(crate) struct Retry {
+    pub response: Response,
+    pub is_retried: Vec<bool>,
 }
 
 /// The light at every sensor.
@@ -33,21 +40,36 @@ pub struct Illuminance {
 impl Response {
     pub(crate) fn first(context: Context, mut transport: Transport, last_pass: Pass) -> Result<Self> {
         let batch = transport.gather_batch(context, 0, last_pass)?;
-        let evidence = transport.evidence(&batch);
-        Ok(Self { patch_error: transport.patch_error(context.tuning, &evidence), evidence, transport, batch })
+        Ok(Self { evidence: transport.evidence(context, &batch), transport, batch, retry: None })
     }
 
     /// At other sensors than a transport was refined for. [`is_settled`](Self::is_settled) tells if it is fit for them.
-    pub fn at(context: Context, mut transport: Transport, sensors: &SensorSet) -> Result<Self> {
-        transport.take_on(context, sensors);
+    pub fn at(context: Context, transport: Transport, sensors: &SensorSet) -> Result<Self> {
+        let mut transport = transport.with_sensors(context, sensors, None);
         transport.probe_again(context)?;
         Self::first(context, transport, Pass::default())
     }
 
-    /// Whether the patches are within their error target.
+    /// Whether the patches are within their error target, and no region is far from it.
     pub fn is_settled(&self, tuning: &Tuning) -> bool {
-        self.patch_error.excess <= 1.0
-            && self.patch_error.excesses(tuning, self.transport.target).all(|excess| excess <= 1.0)
+        self.excess(tuning) <= 1.0 && !self.missed(tuning, self.transport.target).contains(&true)
+    }
+
+    pub(crate) fn excess(&self, tuning: &Tuning) -> f32 {
+        excess(tuning, self.transport.target, &self.evidence, &self.transport.floors_lux)
+    }
+
+    /// For each region.
+    pub(crate) fn missed(&self, tuning: &Tuning, target: ErrorTarget) -> Vec<bool> {
+        let mut squares = self.squares();
+        squares.add(tuning, &self.evidence);
+        let most_pct = f64::from(100.0 * tuning.most_region_error * target.sensors.hypot(target.patches));
+        squares.by_region_pct(tuning, self.transport.target).into_iter().map(|pct| pct > most_pct).collect()
+    }
+
+    fn squares(&self) -> Squares {
+        let Transport { floors_lux, matrix, dark_lux, .. } = &self.transport;
+        Squares::new(floors_lux.len(), &self.evidence, matrix.sources.global_lux, *dark_lux)
     }
 
     pub fn transport(&self) -> &Transport {
@@ -58,9 +80,13 @@ impl Response {
         self.transport
     }
 
-    /// The number of the sensor that each row belongs to.
-    pub fn sensors(&self) -> impl Iterator<Item = usize> {
-        self.batch.blocks.iter().flat_map(|block| &block.sensors).map(|&sensor| sensor as usize)
+    /// The number of the sensor that each row belongs to, unless a later response has a better row for it.
+    pub fn sensors(&self) -> impl Iterator<Item = Option<usize>> {
+        self.batch.blocks.iter().flat_map(|block| {
+            let is_retried =
+                self.retry.as_ref().is_some_and(|retry| retry.is_retried[self.transport.groups[block.group].region]);
+            block.sensors.iter().map(move |&sensor| (!is_retried).then_some(sensor as usize))
+        })
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &Rows> {
@@ -72,30 +98,39 @@ impl Response {
         self.batch.gathered(&self.transport.light).map(|(sensor, gathered, _)| (sensor, gathered))
     }
 
-    /// Calls `visit` with the response of each batch. Returns the last, and the estimate over all.
+    /// Calls `visit` with the response of each batch, and then with those of the regions that were solved apart. Returns
+    /// the last of its own, and the estimate over all.
     pub fn each_batch<E: From<Error>>(
         mut self,
         context: Context,
-        mut visit: impl FnMut(&Self) -> Result<(), E>,
+        visit: &mut dyn FnMut(&Self) -> Result<(), E>,
     ) -> Result<(Self, Estimate), E> {
-        let mut errors = SquaredErrors::new(&self.patch_error);
+        let mut squares = self.squares();
         loop {
-            errors.add(context.tuning, &self.patch_error, &self.evidence);
+            squares.add(context.tuning, &self.evidence);
             visit(&self)?;
             let next = self.batch.number + 1;
             if next == self.transport.batch_count() {
-                return Ok((self, errors.estimate()));
+                break;
             }
             self.batch.blocks.clear();
             self.batch = self.transport.gather_batch(context, next, Pass::default())?;
-            self.evidence = self.transport.evidence(&self.batch);
+            self.evidence = self.transport.evidence(context, &self.batch);
         }
+        let mut by_region_pct = squares.by_region_pct(context.tuning, self.transport.target);
+        if let Some(retry) = self.retry.take() {
+            let better = retry.response.each_batch(context, visit)?.1.by_region_pct;
+            (0..better.len())
+                .filter(|&region| retry.is_retried[region])
+                .for_each(|region| by_region_pct[region] = better[region]);
+        }
+        Ok((self, Estimate::new(by_region_pct, squares.counts())))
     }
 
     /// The light under the planned sources, and the response of the last batch.
     pub fn measure(self, context: Context) -> Result<(Illuminance, Self)> {
         let mut lux = vec![0.0; self.transport.sensor_count()];
-        let (last, error) = self.each_batch(context, |response| {
+        let (last, error) = self.each_batch(context, &mut |response| {
             for (sensor, gathered, direct) in response.batch.gathered(&response.transport.light) {
                 lux[sensor] = (gathered + direct.total()).luminance().into();
             }

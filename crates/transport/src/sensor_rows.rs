@@ -125,15 +125,37 @@ impl Transport {
     }
 
     /// For each of a batch's sensors, under the planned light.
-    pub(crate) fn evidence(&self, batch: &SensorBatch) -> Vec<Evidence> {
+    pub(crate) fn evidence(&self, context: Context, batch: &SensorBatch) -> Vec<Evidence> {
+        let albedo = self.matrix.albedo(&context.environment.model.materials);
+        let noise = self.patch_noise(context, batch, &self.light, &albedo, |patch| self.matrix.states[patch].noise_lux);
+        let blocks = batch.blocks.iter().zip(noise);
         let expected =
-            batch.blocks.iter().flat_map(|block| block.readings.iter().map(|reading| (block.group, reading)));
-        let of_sensor = |((_, gathered, direct), (group, expected)): ((usize, Rgb, Direct), (usize, &Reading))| {
-            let region = self.groups[group].region;
-            let lux = (gathered + direct.total()).luminance().max(self.floors_lux[region]);
-            Evidence { region, noise: expected.noise_lux / lux, change: (gathered.luminance() - expected.lux) / lux }
-        };
+            blocks.flat_map(|(block, noise)| block.readings.iter().map(move |reading| (block.group, reading, noise)));
+        let of_sensor =
+            |((_, gathered, direct), (group, expected, noise)): ((usize, Rgb, Direct), (usize, &Reading, f32))| {
+                Evidence {
+                    region: self.groups[group].region,
+                    lux: (gathered + direct.total()).luminance(),
+                    own_noise: expected.noise_lux,
+                    patch_noise: noise,
+                    change: gathered.luminance() - expected.lux,
+                }
+            };
         batch.gathered(&self.light).zip(expected).map(of_sensor).collect()
+    }
+
+    /// In lux, for each block.
+    pub(crate) fn patch_noise(
+        &self,
+        context: Context,
+        batch: &SensorBatch,
+        light: &PatchLight,
+        albedo: &[Rgb],
+        noise_lux: impl Fn(usize) -> f32,
+    ) -> Vec<f32> {
+        let rows: Vec<&Rows> = batch.blocks.iter().map(|block| &block.rows).collect();
+        // The solve's own sweeps were accelerated, but went much farther than this needs.
+        self.coarse.noise_at(context, &self.matrix, albedo, noise_lux, light.convergence.sweeps / 2, &rows)
     }
 
     /// Few tiles misjudge their own noise, and their few hit samples would outweigh the many of the patches.

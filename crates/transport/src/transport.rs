@@ -6,7 +6,6 @@ use scene::Rgb;
 
 use crate::coarse::Coarse;
 use crate::context::Context;
-use crate::estimate::{Evidence, PatchError};
 use crate::groups::{SensorGroup, SensorSet};
 use crate::matrix::FormFactorMatrix;
 use crate::patch_light::PatchLight;
@@ -27,43 +26,47 @@ pub struct Transport {
     pub(crate) groups: Vec<SensorGroup>,
     pub(crate) target: ErrorTarget,
     pub(crate) coarse: Coarse,
-    /// For each region. Errors count relative to at least this illuminance.
+    /// For each region. Work is planned by errors relative to at least this illuminance.
     pub(crate) floors_lux: Vec<f32>,
-    /// For each region: how much more it counts, for having missed its target.
-    pub(crate) urgency: Vec<f32>,
+    /// Whether those come from each region's own light, or all from that of the whole.
+    pub(crate) has_own_floors: bool,
     pub(crate) dark_lux: f32,
-    /// What the patches' hemicubes leave in the sensors' mean relative value.
-    pub(crate) variance_of_mean: f32,
+    /// For the patches in one pass.
+    pub(crate) most_tiles: f32,
 }
 
 impl Transport {
-    pub(crate) fn new(
-        context: Context,
-        sources: Sources,
-        spots: Arc<SunSpots>,
-        sensors: &SensorSet,
-        target: ErrorTarget,
-    ) -> Self {
-        let mut transport = Self {
+    /// Without sensors as yet.
+    pub(crate) fn new(context: Context, sources: Sources, spots: Arc<SunSpots>, target: ErrorTarget) -> Self {
+        Self {
             groups: Vec::new(),
             dark_lux: (DARK * (sources.global_lux + context.emitters.lumens() as f32 / 1e4)).max(1e-9),
             matrix: FormFactorMatrix::new(context, sources, spots),
             light: PatchLight::default(),
-            target: target.for_count(sensors.viewpoints.len()),
+            target,
             coarse: Coarse::default(),
             floors_lux: Vec::new(),
-            urgency: Vec::new(),
-            variance_of_mean: 0.0,
-        };
-        transport.take_on(context, sensors);
-        transport
+            has_own_floors: false,
+            most_tiles: f32::INFINITY,
+        }
     }
 
-    pub(crate) fn take_on(&mut self, context: Context, sensors: &SensorSet) {
+    /// A new one for the same light and target.
+    pub(crate) fn blank(&self, context: Context, spots: Arc<SunSpots>) -> Self {
+        Self {
+            has_own_floors: self.has_own_floors,
+            most_tiles: self.most_tiles,
+            ..Self::new(context, self.matrix.sources.clone(), spots, self.target)
+        }
+    }
+
+    /// With those of the wanted regions, or else with all.
+    pub(crate) fn with_sensors(mut self, context: Context, sensors: &SensorSet, is_wanted: Option<&[bool]>) -> Self {
         let context = Context { emitters: self.matrix.emitters(context), ..context };
-        self.groups = crate::groups::group(context, &self.matrix.sources, sensors, self.target);
+        self.groups =
+            crate::groups::group(context, &self.matrix.sources, sensors, sensors.among(is_wanted), self.target);
         self.floors_lux = vec![self.dark_lux; sensors.region_count()];
-        self.urgency = vec![1.0; sensors.region_count()];
+        self
     }
 
     /// A group's illuminance, as errors are relative to it.
@@ -73,14 +76,7 @@ impl Transport {
 
     /// What a lux at each of a group's sensors adds to the mean of all sensors' relative values.
     pub(crate) fn weight(&self, group: &SensorGroup) -> f32 {
-        self.urgency[group.region] / (self.groups.len() as f32 * self.scale_lux(group))
-    }
-
-    pub(crate) fn patch_error(&self, tuning: &Tuning, evidence: &[Evidence]) -> PatchError {
-        let urgency =
-            self.groups.iter().map(|group| self.urgency[group.region]).sum::<f32>() / self.groups.len() as f32;
-        let common_noise = (self.variance_of_mean * self.local_variance(tuning)).sqrt() / urgency;
-        PatchError::of(tuning, self.target, common_noise, self.urgency.len(), evidence)
+        (self.groups.len() as f32 * self.scale_lux(group)).recip()
     }
 
     pub fn matrix(&self) -> &FormFactorMatrix {
