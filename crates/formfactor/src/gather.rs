@@ -10,7 +10,7 @@ use visibility::{Hits, LANES, Rays, Stack};
 
 use crate::gathered::{Gathered, HitSample, Record, RoughHit, Totals, chequer};
 use crate::hemicube::{Basis, Hemicube, Planner, Shot, TEXELS};
-use crate::limits::{FAINT_BRANCH, MOST_BRANCHES, NEAR_M, ROULETTE_BELOW};
+use crate::limits::{FAINT_BRANCH, FIRST_BRANCHES, MOST_BRANCHES, NEAR_M, ROULETTE_BELOW};
 use crate::rows::RowBuilder;
 use crate::spread::GOLDEN;
 use crate::surroundings::Surroundings;
@@ -24,6 +24,8 @@ pub struct Gatherer<'a> {
     rng: fastrand::Rng,
     planner: Planner,
     rough_hits: Vec<RoughHit>,
+    /// The branches of this tile so far.
+    followed: usize,
 }
 
 /// A tile's pixels on their way: straight from the viewpoint, or on from panes and mirrors.
@@ -70,6 +72,7 @@ impl<'a> Gatherer<'a> {
             rng: fastrand::Rng::with_seed(0),
             planner: Planner::default(),
             rough_hits: Vec::new(),
+            followed: 0,
         }
     }
 
@@ -118,7 +121,8 @@ impl<'a> Gatherer<'a> {
                 is_mirrored: false,
                 is_scattered: false,
             };
-            for _ in 0..MOST_BRANCHES {
+            for followed in 0..MOST_BRANCHES {
+                self.followed = followed;
                 self.follow(&branch, &mut state, &mut waiting);
                 let Some(next) = waiting.pop() else { break };
                 branch = next;
@@ -399,9 +403,8 @@ impl<'a> Gatherer<'a> {
 
     #[inline(always)]
     fn queue<S: Simd>(&mut self, mut branch: Branch<S>, waiting: &mut Vec<Branch<S>>) {
-        let optics = self.around.optics;
-        let is_off_glass = branch.is_mirrored && !optics.has_mixed_lobes && !optics.has_rough_lobes;
-        let odds = (branch.throughput.reduce_max() / if is_off_glass { ROULETTE_BELOW } else { FAINT_BRANCH }).min(1.0);
+        let is_minor = self.followed >= FIRST_BRANCHES || (branch.is_mirrored && !self.around.optics.has_mixed_lobes);
+        let odds = (branch.throughput.reduce_max() / if is_minor { ROULETTE_BELOW } else { FAINT_BRANCH }).min(1.0);
         if self.rng.f32() < odds {
             branch.throughput *= odds.recip();
             branch.rays.keep(branch.throughput.simd_gt(0.0));

@@ -2,9 +2,10 @@
 
 /// A branch of a path whose best pixel keeps less of its light is followed only sometimes, and counts for more.
 pub const ROULETTE_BELOW: f32 = 0.15;
-/// On the processor a whole tile takes that chance together, which its halves cannot show as noise. So where a faint
-/// branch may carry much of the light, as through a fabric or off a polish, it is only taken below this.
+/// A whole tile takes that chance together, which its halves cannot show as noise. So the first few branches, which may
+/// carry most of the light through a fabric or off a polish, take it only below this. Reflections off glass carry little.
 pub const FAINT_BRANCH: f32 = 0.02;
+pub const FIRST_BRANCHES: usize = 4;
 /// Facing mirrors would go on for ever.
 pub const MOST_BRANCHES: usize = 96;
 /// Sensors and mirrored rays ignore a face that they start in.

@@ -37,12 +37,19 @@ impl Evidence {
     }
 }
 
-/// Relative evidence, without the part of the change that all sensors share and that does not count.
+/// Relative evidence, without the part of the change that a region's sensors share and that does not count.
 fn discounted(tuning: &Tuning, evidence: &[Evidence], floors_lux: &[f32], most: f32) -> Vec<Evidence> {
     let mut all: Vec<Evidence> = evidence.iter().map(|own| own.relative(floors_lux, most)).collect();
-    let discount = (1.0 - tuning.common_change) * all.iter().map(|own| own.change).sum::<f32>() / all.len() as f32;
-    all.iter_mut().for_each(|own| own.change -= discount);
+    let shared = means(floors_lux.len(), all.iter().map(|own| (own.region, own.change)));
+    all.iter_mut().for_each(|own| own.change -= (1.0 - tuning.common_change) * shared[own.region]);
     all
+}
+
+/// For each region.
+pub(crate) fn means(regions: usize, values: impl Iterator<Item = (usize, f32)>) -> Vec<f32> {
+    let mut sums = vec![(0.0, 0.0_f32); regions];
+    values.for_each(|(region, value)| sums[region] = (sums[region].0 + value, sums[region].1 + 1.0));
+    sums.into_iter().map(|(sum, count)| sum / count.max(1.0)).collect()
 }
 
 /// The patches' change or noise over all sensors, over the most that is allowed.
@@ -110,8 +117,6 @@ pub(crate) fn floors_lux(
     global_lux: f32,
     dark_lux: f32,
 ) -> Vec<f32> {
-    let mut sums = vec![(0.0, 0.0_f32); regions];
-    lux.for_each(|(region, lux)| sums[region] = (sums[region].0 + lux, sums[region].1 + 1.0));
     let floor = |mean_lux: f32| (0.005 * mean_lux).max(5e-4 * global_lux.min(20.0 * mean_lux)).max(dark_lux);
-    sums.into_iter().map(|(sum, count)| floor(sum / count.max(1.0))).collect()
+    means(regions, lux).into_iter().map(floor).collect()
 }

@@ -5,7 +5,7 @@ use scene::Rgb;
 use solver::{Convergence, Diverged};
 
 use crate::context::{Context, Error, Result};
-use crate::estimate::{Estimate, Evidence, Squares, excess};
+use crate::estimate::{Estimate, Evidence, Squares, excess, means};
 use crate::groups::SensorSet;
 use crate::pass::Pass;
 use crate::patch_light::{EnergyBalance, PatchLight};
@@ -59,12 +59,17 @@ impl Response {
         excess(tuning, self.transport.target, &self.evidence, &self.transport.floors_lux)
     }
 
-    /// For each region.
+    /// For each region: whether it misses the target, or is so dim that the work was not planned for it.
     pub(crate) fn missed(&self, tuning: &Tuning, target: ErrorTarget) -> Vec<bool> {
         let mut squares = self.squares();
         squares.add(tuning, &self.evidence);
         let most_pct = f64::from(100.0 * tuning.most_region_error * target.sensors.hypot(target.patches));
-        squares.by_region_pct(tuning, self.transport.target).into_iter().map(|pct| pct > most_pct).collect()
+        let Transport { floors_lux, dark_lux, .. } = &self.transport;
+        let mean_lux = means(floors_lux.len(), self.evidence.iter().map(|own| (own.region, own.lux)));
+        let errors_pct = squares.by_region_pct(tuning, self.transport.target).into_iter().enumerate();
+        errors_pct
+            .map(|(region, pct)| pct > most_pct || (*dark_lux..floors_lux[region]).contains(&mean_lux[region]))
+            .collect()
     }
 
     fn squares(&self) -> Squares {

@@ -68,13 +68,13 @@ tuning! {
     /// A larger change, over the patches' target, calls for another pass.
     most_change = 6.2, beside [4.4, OFF];
     /// More noise from the patches, over their target, does too.
-    most_noise = 1.2, beside [0.8, OFF];
+    most_noise = 1.3, beside [0.8, OFF];
     /// A region whose error is this many times the two targets together is solved again, apart from the rest.
-    most_region_error = 1.35, beside [1.0, OFF];
+    most_region_error = 1.38, beside [1.0, OFF];
     /// The least tiles that the patches of that solve may have. It may have as many as the first.
     retry_tiles = 400_000.0, beside [100_000.0, 1_600_000.0];
-    /// The samples of a patch's direct light are stratified. Their noise measures this share of that of random ones.
-    direct_noise = 0.8, beside [0.0, 1.0];
+    /// The samples of a patch's direct light come in tiles. Their noise measures this many times that of independent ones.
+    direct_noise = 1.2, beside [0.0, 0.8];
     /// Sun that is this many times as bright as the rest of the light on its patch may be a sun spot.
     most_contrast = 700.0, beside [200.0, OFF];
     /// No change counts for more than this many times the target, or one sensor in a crevice would refine a building.
@@ -83,7 +83,7 @@ tuning! {
     /// the pass before.
     common_change = 0.45, beside [0.2, 1.0];
     /// A hemicube's own estimate is cautious, as it steers the work. Its noise measures this share of that.
-    likely_noise = 0.85, beside [0.5, 1.0];
+    likely_noise = 0.93, beside [0.7, 1.2];
     /// The change between the last two passes over the last one's error. For pure noise it is the root of 1 + growth.
     change_per_error = 2.7, beside [1.9, 3.8];
     /// The share of the patches' target that their size leaves as an error, which shows in no change.

@@ -81,6 +81,7 @@ struct Columns {
     slots_per_tile: u32,
     first_scattered_bin: u32,
     wants_rough_hits: u32,
+    has_mixed_lobes: u32,
 }
 
 /// The head of the buffer that holds the hash tables.
@@ -139,6 +140,7 @@ impl<'a> Launcher<'a> {
                 first_patch: self.around.first_patch,
                 slots_per_tile: slots as u32,
                 first_scattered_bin: self.around.optics.first_scattered_bin() as u32,
+                has_mixed_lobes: self.around.optics.has_mixed_lobes.into(),
                 wants_rough_hits: self.around.lights.is_some().into(),
             })?;
             let rows = gpu

@@ -21,6 +21,7 @@ pub(super) fn kernels() -> String {
         ("GROUND", dome::GROUND as u32),
         ("CELLS", hemicube::CELLS as u32),
         ("MOST_BRANCHES", limits::MOST_BRANCHES as u32),
+        ("FIRST_BRANCHES", limits::FIRST_BRANCHES as u32),
         ("MOST_PANES", limits::MOST_PANES as u32),
         ("MOST_TINTS", constants::MOST_TINTS as u32),
         ("CURVE_STEPS", scene::Specular::STEPS as u32),
@@ -42,6 +43,7 @@ pub(super) fn kernels() -> String {
         ("GRAZING", Tables::GRAZING),
         ("STRATUM", hemicube::STRATUM),
         ("NEAR_M", limits::NEAR_M),
+        ("FAINT_BRANCH", limits::FAINT_BRANCH),
         ("ROULETTE_BELOW", limits::ROULETTE_BELOW),
     ];
     let whole = whole.map(|(name, value)| format!("const {name}: u32 = {value};\n"));

@@ -34,6 +34,7 @@ struct Columns {
     slots_per_tile: u32,
     first_scattered_bin: u32,
     wants_rough_hits: u32,
+    has_mixed_lobes: u32,
 }
 
 struct TileRecord {
@@ -165,9 +166,11 @@ fn trace(@builtin(global_invocation_id) id: vec3u) {
             }
         }
         for (var way = 0u; way < 3u; way++) {
-            if random() * ROULETTE_BELOW < next[way].throughput {
+            let is_minor = followed >= FIRST_BRANCHES || (next[way].is_mirrored && settings.has_mixed_lobes == 0u);
+            let least = select(FAINT_BRANCH, ROULETTE_BELOW, is_minor);
+            if random() * least < next[way].throughput {
                 branches[waiting] = next[way];
-                branches[waiting].throughput = max(next[way].throughput, ROULETTE_BELOW);
+                branches[waiting].throughput = max(next[way].throughput, least);
                 waiting++;
             }
         }
