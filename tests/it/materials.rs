@@ -10,8 +10,11 @@ use crate::models::{Folder, Obj, at, in_project, mean, solve, upward};
 
 const RINGS: [(f64, usize); 5] = [(9.0, 1), (27.0, 8), (46.0, 12), (66.0, 12), (90.0, 8)];
 
-/// A file on Klems's quarter basis, from the BSDF of each of some directions by outgoing and incoming patch.
-pub fn klems(blocks: &[(&str, &dyn Fn(usize, usize) -> f64)]) -> String {
+/// By outgoing and incoming patch.
+type Matrix<'a> = dyn Fn(usize, usize) -> f64 + 'a;
+
+/// A file on Klems's quarter basis, from the BSDF of each of some directions.
+pub fn klems(blocks: &[(&str, &Matrix)]) -> String {
     let mut text = "a message\n<?xml version=\"1.0\"?>\n<WindowElement xmlns=\"http://windows.lbl.gov\"><Optical><Layer><DataDefinition>\n\
         <IncidentDataStructure>Columns</IncidentDataStructure><AngleBasis><AngleBasisName>Q</AngleBasisName>\n".to_owned();
     for (outer, count) in RINGS {

@@ -138,8 +138,9 @@ impl Emitters {
         if has_images {
             let points = environment.optics.mirrors.points(Search::Thorough);
             let mut arriving = Vec::new();
-            emitters.sample(&mut Shadows::new(environment), points, Receivers::Points, 2, 0, |point, toward, _| {
-                arriving.push(Ray { origin: points[point].position.into(), direction: -toward, far: f32::MAX });
+            emitters.sample(&mut Shadows::new(environment), points, Receivers::Points, 2, 0, |point, toward, lux| {
+                let ray = Ray { origin: points[point].position.into(), direction: -toward, far: f32::MAX };
+                arriving.extend((!lux.is_black()).then_some(ray));
             });
             emitters.ways = ways::find(environment, Source::Lamps, &arriving, FAINTEST_LAMP);
         }
@@ -194,7 +195,7 @@ impl Emitters {
         sums
     }
 
-    /// Calls `visit` for each of those rays that gets there: with its viewpoint, its direction and its illuminance.
+    /// Calls `visit` for each of those rays: with its viewpoint, its direction and its illuminance.
     pub fn sample(
         &self,
         shadows: &mut Shadows,
@@ -288,13 +289,14 @@ impl Emitters {
 
 impl Queue {
     fn settle(&mut self, shadows: &mut Shadows, way: Option<&Way>, visit: &mut impl FnMut(usize, Vector3<f32>, Rgb)) {
+        // The faintest fringe of a spot has a weight too small to divide by.
+        self.samples
+            .iter_mut()
+            .for_each(|own| own.lux = own.lux * if own.weight.is_normal() { own.weight.recip() } else { 0.0 });
         shadows.test(&self.rays, way, |ray, share| {
             let (sample, weight) = self.owners[ray];
-            let sample = &self.samples[sample];
-            // The faintest fringe of a spot has a weight too small to divide by.
-            if !share.is_black() && sample.weight.is_normal() {
-                visit(sample.receiver, self.rays[ray].direction, sample.lux * share * (weight / sample.weight));
-            }
+            let LightSample { receiver, lux, .. } = self.samples[sample];
+            visit(receiver, self.rays[ray].direction, lux * weight * share);
         });
         self.samples.clear();
         self.rays.clear();

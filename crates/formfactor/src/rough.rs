@@ -51,6 +51,9 @@ impl<'a> Lights<'a> {
         }
         let mut luminance = vec![Rgb::BLACK; views.len()];
         let mut arrive = |viewpoint: usize, toward: Vector3<f32>, lux: Rgb| {
+            if lux.is_black() {
+                return;
+            }
             let view = &views[owners[viewpoint]];
             let frame = optics.frame(view.side / 2);
             let value = lobes_of(view)

@@ -8,7 +8,7 @@ use nalgebra::{DMatrix, DVector};
 
 const DEPTH: usize = 4;
 /// Patches darker than this share of the mean converge to it instead of to their own value.
-const DARK_SHARE: f32 = 1e-5;
+const DARK_SHARE: f32 = 1e-6;
 
 struct Sweep<const K: usize> {
     end: Vec<[f32; K]>,

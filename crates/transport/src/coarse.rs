@@ -11,6 +11,8 @@ use crate::patch_light::PatchLight;
 
 /// The ways in which the patches' noise is drawn, to see what it does at the sensors.
 const DRAWS: usize = 8;
+/// Half of the finest quality's target, and well below this pass's own error.
+const TOLERANCE: f32 = 0.002;
 
 #[derive(Clone, Default)]
 pub(crate) struct Coarse {
@@ -75,7 +77,6 @@ impl Coarse {
         sky: &[f32],
         direct: &[Rgb],
         albedo: &[Rgb],
-        tolerance: f32,
     ) -> Result<PatchLight> {
         let mut own_albedo = vec![Rgb::BLACK; self.patch_count];
         let mut sums = vec![(Rgb::BLACK, f32::MIN_POSITIVE); self.patch_count];
@@ -86,7 +87,7 @@ impl Coarse {
         }
         let own_direct: Vec<Rgb> = sums.into_iter().map(|(sum, weight)| sum * weight.recip()).collect();
         let mut own = PatchLight::default();
-        own.solve(context, &self.blocks, sky, &own_direct, &own_albedo, tolerance)?;
+        own.solve(context, &self.blocks, sky, &own_direct, &own_albedo, TOLERANCE)?;
 
         let mut has_row = vec![false; self.patch_count];
         self.blocks.iter().flat_map(|block| &block.patches).for_each(|&patch| has_row[patch as usize] = true);

@@ -105,7 +105,10 @@ pub fn converge(context: Context, sources: Sources, sensors: SensorSet, target: 
         && !first.matrix.sources.is_shared
     {
         let most_tiles = first.matrix.tiles().max(context.tuning.retry_tiles);
-        let apart = Transport { has_own_floors: true, most_tiles, ..first.blank(context, first.matrix.spots.clone()) };
+        // All sensors of such a room share its error, as they do the door that lights it.
+        let target = ErrorTarget { patches: first.target.patches / 2.0, ..first.target };
+        let apart =
+            Transport { has_own_floors: true, most_tiles, target, ..first.blank(context, first.matrix.spots.clone()) };
         let again = Refinement::of(context, apart, sensors, Some(missed.clone())).finish(context)?;
         response.retry = Some(Box::new(Retry { response: again, is_retried: missed }));
     }

@@ -44,8 +44,7 @@ impl Response {
             let albedo = matrix.albedo(materials);
             let mut light = self.transport.light.clone();
             light.solve(context, &matrix.blocks, &sources.sky, &direct, &albedo, target.tolerance())?;
-            let earlier =
-                coarse.light(context, matrix, &light, &sources.sky, &coarse_direct, &albedo, target.tolerance())?;
+            let earlier = coarse.light(context, matrix, &light, &sources.sky, &coarse_direct, &albedo)?;
             let noise = self.noise_under(context, sources, &light, &albedo)?;
             // A patch's noise keeps its share of the patch's light.
             let brightening = |patch: usize| {

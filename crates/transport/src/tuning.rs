@@ -79,9 +79,9 @@ tuning! {
     most_contrast = 700.0, beside [200.0, OFF];
     /// No change counts for more than this many times the target, or one sensor in a crevice would refine a building.
     outlier = 25.0, beside [OFF];
-    /// A change that all sensors share counts by this factor. It comes mostly from the few samples of direct light in
-    /// the pass before.
-    common_change = 0.45, beside [0.2, 1.0];
+    /// A change that a region's sensors share counts by this factor. It comes mostly from the loose solution of the pass
+    /// before, and its few samples of direct light.
+    common_change = 0.3, beside [0.0, 1.0];
     /// A hemicube's own estimate is cautious, as it steers the work. Its noise measures this share of that.
     likely_noise = 0.93, beside [0.7, 1.2];
     /// The change between the last two passes over the last one's error. For pure noise it is the root of 1 + growth.
