@@ -19,13 +19,13 @@ fn around(normal: Vector3<f32>, rng: &mut fastrand::Rng) -> Vector3<f32> {
     (u * cosine + v * sine) * share.sqrt() + normal * (1.0 - share).sqrt()
 }
 
-/// The share of the light that comes through each group, in the order of the groups, under an even sky with all open.
+/// The light through each group, in their order, and past all, as shares of an even exitance outside the open windows.
 pub(crate) fn shares(
     environment: Environment,
     shading: &Shading,
     sensors: &[Viewpoint],
     seed: Seed,
-) -> Vec<(usize, f32)> {
+) -> (Vec<(usize, f32)>, f32) {
     let Environment { model, optics, .. } = environment;
     let mut rng = fastrand::Rng::with_seed(seed.of([11, 0, sensors.len()]));
     let start = |path: usize| {
@@ -34,15 +34,14 @@ pub(crate) fn shares(
     };
     let (mut rays, mut weights): (Vec<Ray>, Vec<f32>) = (0..PATHS).map(start).unzip();
     let mut sums = FxHashMap::<usize, f32>::default();
-    let mut total = f32::MIN_POSITIVE;
+    let mut unshaded = 0.0;
     for _ in 0..MOST_STEPS {
         let hits = model.tracer.cast(&rays).into_iter().zip(shading.crossings(&rays));
         let paths = std::mem::take(&mut rays).into_iter().zip(std::mem::take(&mut weights));
         for ((ray, weight), (hit, crossing)) in paths.zip(hits) {
             let crossing = crossing.filter(|own| hit.is_none_or(|hit| own.distance_m < hit.distance));
             let Some(hit) = hit.filter(|_| crossing.is_none()) else {
-                crossing.into_iter().for_each(|own| *sums.entry(own.group).or_default() += weight);
-                total += weight;
+                *crossing.map_or(&mut unshaded, |own| sums.entry(own.group).or_default()) += weight / PATHS as f32;
                 continue;
             };
             let side = 2 * hit.facet + usize::from(hit.on_back);
@@ -72,7 +71,7 @@ pub(crate) fn shares(
             }
         }
     }
-    let mut shares: Vec<(usize, f32)> = sums.into_iter().map(|(group, sum)| (group, sum / total)).collect();
+    let mut shares: Vec<(usize, f32)> = sums.into_iter().collect();
     shares.sort_unstable_by_key(|own| own.0);
-    shares
+    (shares, unshaded)
 }

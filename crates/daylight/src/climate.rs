@@ -136,7 +136,8 @@ impl Skies {
         let all = DMatrix::from_fn(SUBPATCHES, coefficients.len().max(6), |subpatch, sensor| {
             coefficients.get(sensor).map_or(0.0, |own| own[subpatch])
         });
-        let mut lux = skies * all;
+        // Its slow product also reads past the end of a view with strides.
+        let mut lux = if self.hours.len() > 5 { skies * all } else { skies.clone_owned() * all };
         for (mut lux, own) in lux.column_iter_mut().zip(coefficients) {
             for (lux, hour) in lux.iter_mut().zip(&self.hours) {
                 *lux += hour

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use scene::Bsdf;
 use spaces::{Sensors, Zone};
-use transport::{Context, Estimate, Quality, Result};
+use transport::{Context, Estimate, Quality, Result, Tuning};
 
 use crate::borrowed;
 use crate::climate::Climate;
@@ -19,8 +19,15 @@ use crate::shading::Shading;
 
 /// A corridor behind twenty offices has hundreds of settings. The hours of the rare ones go to the nearest that is solved,
 /// as long as the error that this leaves in the year's mean hour stays below this share.
-const MOST_MISMATCH: f32 = 0.005;
-const MOST_SETTINGS: usize = 64;
+const MOST_MISMATCH: f32 = 0.01;
+/// For a room's own groups, and for borrowed light besides.
+const MOST_SETTINGS: [usize; 2] = [64, 4];
+/// As shares of the light outside: some 300 lx in sun, which a mismatch is relative to at the least, and the least that a
+/// group must give to count.
+const DIM_SHARE: f32 = 0.01;
+const LEAST_SHARE: f32 = 2e-4;
+/// Settings with less than this share of the lit hours are solved one quality lower.
+const RARE: f32 = 0.05;
 
 pub struct Blinds<'a> {
     shading: Shading<'a>,
@@ -45,7 +52,7 @@ struct Round {
 struct Influence {
     group: usize,
     is_own: bool,
-    /// In each state, as a share of the zone's light with all open.
+    /// In each state, as a share of the light outside.
     light: Vec<f32>,
 }
 
@@ -65,7 +72,7 @@ impl<'a> Blinds<'a> {
         context.watcher.begin("blinds")?;
         let states = control::states(context, climate, sensors, &shading, is_occupied, rule)?;
         let of_zone = |zone: &Zone| {
-            let influences = influences(context, &shading, sensors, zone);
+            let (influences, unshaded) = influences(context, &shading, sensors, zone);
             let mut by_states = FxHashMap::<Vec<u8>, Vec<usize>>::default();
             by_states.insert(vec![0; influences.len()], Vec::new());
             let mut closed_hours = 0;
@@ -76,7 +83,8 @@ impl<'a> Blinds<'a> {
             }
             let mut settings: Vec<Setting> = by_states.into_iter().collect();
             settings.sort_unstable();
-            let mismatch = thin_out(&mut settings, &influences, is_occupied.iter().filter(|&&own| own).count());
+            let mismatch =
+                thin_out(&mut settings, &influences, unshaded, is_occupied.iter().filter(|&&own| own).count());
             (influences, settings, closed_hours, mismatch)
         };
         let zones: Vec<_> = sensors.zones.par_iter().map(of_zone).collect();
@@ -89,14 +97,20 @@ impl<'a> Blinds<'a> {
             is_exposed: states.is_exposed,
             mismatch: Vec::new(),
         };
+        let mut wanted = Vec::new();
+        let mut all_influences = Vec::new();
         for (zone, (influences, settings, closed_hours, mismatch)) in zones.into_iter().enumerate() {
             let mut is_open = vec![false; is_occupied.len()];
             settings[0].1.iter().for_each(|&hour| is_open[hour] = true);
-            settings.into_iter().skip(1).for_each(|setting| blinds.book(zone, &influences, setting));
+            wanted.extend(settings.into_iter().skip(1).map(|setting| (zone, setting)));
+            all_influences.push(influences);
             blinds.is_open.push(is_open);
             blinds.closed_hours.push(closed_hours);
             blinds.mismatch.push(mismatch);
         }
+        // The commonest first, so that the rare ones end up together.
+        wanted.sort_by_key(|(_, setting): &(usize, Setting)| std::cmp::Reverse(setting.1.len()));
+        wanted.into_iter().for_each(|(zone, setting)| blinds.book(zone, &all_influences[zone], setting));
         Ok(blinds)
     }
 
@@ -126,6 +140,8 @@ impl<'a> Blinds<'a> {
         let mut squares: Vec<f64> = (0..sensors.zones.len())
             .map(|zone| self.share(zone, open, self.is_open[zone].iter().filter(|&&own| own).count()))
             .collect();
+        // A room that is dim behind closed blinds meets no threshold, and is not worth a solve of its own.
+        let tuning = &Tuning { retry_tiles: 0.0, ..*context.tuning };
         for round in &self.rounds {
             let model = self.shading.model_in(&round.states.iter().map(|state| state.unwrap_or(0)).collect::<Vec<_>>());
             let optics = Optics::new(&model);
@@ -135,8 +151,19 @@ impl<'a> Blinds<'a> {
                 .map(|_| GpuModel::new(&model, &optics))
                 .transpose()
                 .map_err(transport::Error::from)?;
-            let context =
-                Context { environment: Environment { model: &model, optics: &optics, gpu: gpu.as_ref() }, ..context };
+            let context = Context {
+                environment: Environment { model: &model, optics: &optics, gpu: gpu.as_ref() },
+                tuning,
+                ..context
+            };
+            let is_rare = |part: &Part| {
+                part.hours.as_ref().is_some_and(|own| (own.len() as f32) < RARE * climate.lit_hours().len() as f32)
+            };
+            let quality = match quality {
+                _ if !round.parts.iter().all(is_rare) => quality,
+                Quality::Final => Quality::Standard,
+                _ => Quality::Draft,
+            };
             let own = hours(context, climate, sensors, &round.parts, quality, &reduce, &mut collect)?;
             for part in &round.parts {
                 squares[part.zone] += self.share(part.zone, &own, part.hours.as_ref().map_or(0, Vec::len));
@@ -157,16 +184,16 @@ impl<'a> Blinds<'a> {
     }
 }
 
-fn influences(context: Context, shading: &Shading, sensors: &Sensors, zone: &Zone) -> Vec<Influence> {
+/// And the light that passes no group.
+fn influences(context: Context, shading: &Shading, sensors: &Sensors, zone: &Zone) -> (Vec<Influence>, f32) {
     let viewpoints: Vec<Viewpoint> = zone.pick(&sensors.in_scene).map(|sensor| Viewpoint::of(&sensor)).collect();
-    let shares = borrowed::shares(context.environment, shading, &viewpoints, context.seed);
+    let (shares, unshaded) = borrowed::shares(context.environment, shading, &viewpoints, context.seed);
     let influence = |group: usize| {
         let is_own = zone.room.is_some() && shading.room_of(group) == zone.room;
-        let share = shares
-            .binary_search_by_key(&group, |own| own.0)
-            .ok()
-            .map(|place| shares[place].1)
-            .or(is_own.then_some(0.0))?;
+        let share = shares.binary_search_by_key(&group, |own| own.0).ok().map_or(0.0, |place| shares[place].1);
+        if !is_own && share < LEAST_SHARE {
+            return None;
+        }
         let passed =
             |sheet: &Bsdf| sheet.see_through().map_or(0.0, |lobes| lobes.at(0.7)[0]) + sheet.scattered_shares()[1];
         let sheets = shading.sheets(group, shading.groups[group].windows[0]);
@@ -176,17 +203,17 @@ fn influences(context: Context, shading: &Shading, sensors: &Sensors, zone: &Zon
             light: std::iter::once(1.0).chain(sheets.iter().map(passed)).map(|passed| share * passed).collect(),
         })
     };
-    (0..shading.groups.len()).filter_map(influence).collect()
+    ((0..shading.groups.len()).filter_map(influence).collect(), unshaded)
 }
 
 /// Leaves the settings that must be solved, the open one first, and returns the error of that. A room's own groups are
 /// never stood in for while there is room.
-fn thin_out(settings: &mut Vec<Setting>, influences: &[Influence], occupied_hours: usize) -> f32 {
+fn thin_out(settings: &mut Vec<Setting>, influences: &[Influence], unshaded: f32, occupied_hours: usize) -> f32 {
     /// Counts for more than all else in a year.
     const OWN_MISMATCH: f32 = 1e4;
-    let unshaded = 1.0 - influences.iter().map(|own| own.light[0]).sum::<f32>();
+
     let distance = |wanted: &[u8], solved: &[u8]| {
-        let mut light = unshaded.max(1e-4);
+        let mut light = unshaded;
         let mut wrong = 0.0;
         let mut is_own_wrong = false;
         for ((own, &wanted), &solved) in influences.iter().zip(wanted).zip(solved) {
@@ -194,17 +221,23 @@ fn thin_out(settings: &mut Vec<Setting>, influences: &[Influence], occupied_hour
             wrong += (own.light[usize::from(wanted)] - own.light[usize::from(solved)]).abs();
             is_own_wrong |= own.is_own && wanted != solved;
         }
-        wrong / light + if is_own_wrong { OWN_MISMATCH } else { 0.0 }
+        wrong / light.max(DIM_SHARE) + if is_own_wrong { OWN_MISMATCH } else { 0.0 }
     };
     let mut nearest: Vec<(usize, f32)> = settings.iter().map(|own| (0, distance(&own.0, &settings[0].0))).collect();
     let cost = |nearest: &[(usize, f32)], setting: usize| {
         nearest[setting].1 * settings[setting].1.len() as f32 / occupied_hours.max(1) as f32
     };
-    for _ in 0..MOST_SETTINGS {
+    let mut left = MOST_SETTINGS;
+    loop {
         if (0..settings.len()).map(|setting| cost(&nearest, setting)).sum::<f32>() <= MOST_MISMATCH {
             break;
         }
         let worst = (0..settings.len()).max_by(|&a, &b| cost(&nearest, a).total_cmp(&cost(&nearest, b))).unwrap_or(0);
+        let left = &mut left[usize::from(nearest[worst].1 < OWN_MISMATCH)];
+        if *left == 0 {
+            break;
+        }
+        *left -= 1;
         for (setting, nearest) in settings.iter().zip(&mut nearest) {
             let own = distance(&setting.0, &settings[worst].0);
             *nearest = if own < nearest.1 { (worst, own) } else { *nearest };

@@ -100,10 +100,8 @@ pub fn converge(context: Context, sources: Sources, sensors: SensorSet, target: 
     let mut response = Refinement::new(context, sources, sensors.clone(), target).finish(context)?;
     let missed = response.missed(context.tuning, target);
     let first = &response.transport;
-    if missed.contains(&true)
-        && first.groups.iter().any(|group| !missed[group.region])
-        && !first.matrix.sources.is_shared
-    {
+    let may_retry = context.tuning.retry_tiles > 0.0 && !first.matrix.sources.is_shared;
+    if may_retry && missed.contains(&true) && first.groups.iter().any(|group| !missed[group.region]) {
         let most_tiles = first.matrix.tiles().max(context.tuning.retry_tiles);
         // All sensors of such a room share its error, as they do the door that lights it.
         let target = ErrorTarget { patches: first.target.patches / 2.0, ..first.target };
