@@ -107,7 +107,8 @@ def write_louvres(file):
         f'<WavelengthData><Wavelength unit="Integral">Visible</Wavelength><WavelengthDataBlock>'
         f"<WavelengthDataDirection>{direction}</WavelengthDataDirection><ColumnAngleBasis>LBNL/Klems Full"
         "</ColumnAngleBasis><RowAngleBasis>LBNL/Klems Full</RowAngleBasis><ScatteringData>"
-        f"{' '.join(f'{value:.5f}' for value in values.ravel())}</ScatteringData></WavelengthDataBlock></WavelengthData>"
+        f"{' '.join(f'{value:.5f}' for value in values.ravel())}</ScatteringData>"
+        "</WavelengthDataBlock></WavelengthData>"
         for direction, values in (("Transmission Front", inward), ("Reflection Back", np.full_like(inward, 0.15)))
     )
     file.write_text(

@@ -3,6 +3,8 @@
 //! Everything is in metres with +Z up, and photometric. [`Frame`] converts from and to a model's own coordinates.
 
 pub mod bsdf;
+#[cfg(test)]
+mod bsdf_tests;
 mod colour;
 mod frame;
 mod light;

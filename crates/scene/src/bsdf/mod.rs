@@ -3,8 +3,6 @@
 mod kind;
 mod klems;
 mod lobes;
-#[cfg(test)]
-mod tests;
 mod ward;
 
 pub use glass::CUSTOMARY_TRANSMITTANCE;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use approx::assert_relative_eq;
 use nalgebra::{DMatrix, Vector3};
 
-use super::*;
+use crate::bsdf::*;
 use crate::colour::Rgb;
 
 /// Slats that pass a fifth of the light straight, throw a third of it upward, and reflect a quarter diffusely.
