@@ -68,7 +68,7 @@ tuning! {
     /// A larger change, over the patches' target, calls for another pass.
     most_change = 6.2, beside [4.4, OFF];
     /// More noise from the patches, over their target, does too.
-    most_noise = 1.3, beside [0.8, OFF];
+    most_noise = 0.9, beside [0.6, OFF];
     /// A region whose error is this many times the two targets together is solved again, apart from the rest.
     most_region_error = 1.38, beside [1.0, OFF];
     /// The least tiles that the patches of that solve may have. It may have as many as the first.
