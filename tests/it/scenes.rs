@@ -72,9 +72,11 @@ fn a_scene_s_spaces_and_windows_replace_the_inferred_ones() {
 #[test]
 fn a_scene_s_grids_are_measured_unless_the_study_has_sensors() {
     let mut scene = neighbours();
-    scene
-        .grids
-        .push(SensorGrid { name: "desks".to_owned(), sensors: [1.0, 2.0].map(|y| sensor(upward(2.0, y, 0.8))).into() });
+    scene.grids.push(SensorGrid {
+        name: "desks".to_owned(),
+        sensors: [1.0, 2.0].map(|y| sensor(upward(2.0, y, 0.8))).into(),
+        areas: Vec::new(),
+    });
     let count = |own: &[_]| Building::from_scene(&study(json!({})), scene.clone(), own).unwrap().sensors().points.len();
     assert_eq!([count(&[]), count(&[sensor(upward(1.0, 1.0, 0.8))])], [2, 1]);
 }

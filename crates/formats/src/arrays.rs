@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use scene::{Point, Polygons, Scene, Surface};
 
-use crate::import::{Import, MOST_COORDINATE, MOST_TRIANGLES, Provenance};
+use crate::import::{Import, MOST_COORDINATE, MOST_TRIANGLES};
 use crate::models::obj::give_materials;
 
 /// A model from vertices, and faces of vertex numbers from 0. `names` is empty or has each face's material.
@@ -46,5 +46,5 @@ pub fn from_arrays(
     }
     let materials = give_materials(&polygons, &mut surfaces, "", &FxHashMap::default());
     let scene = Scene { polygons: Arc::new(polygons), surfaces, materials, ..Scene::default() };
-    Ok(Import { scene, provenance: Provenance::default() })
+    Ok(Import { scene, ..Import::default() })
 }

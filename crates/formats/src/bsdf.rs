@@ -32,7 +32,11 @@ struct Reader<'a> {
 
 /// The visible light's part of a file. Its front is outdoors.
 pub fn read_bsdf(path: &Path) -> Result<Klems, Error> {
-    let text = read_text(path)?;
+    parse_bsdf(path, &read_text(path)?)
+}
+
+/// The same from a text that came out of a file.
+pub(crate) fn parse_bsdf(path: &Path, text: &str) -> Result<Klems, Error> {
     // genBSDF's messages often end up before the declaration.
     let (before, xml) = text.split_at(text.find('<').unwrap_or(0));
     let skipped = before.matches('\n').count();

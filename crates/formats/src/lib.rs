@@ -14,7 +14,7 @@ mod weather;
 pub use arrays::from_arrays;
 pub use bsdf::read_bsdf;
 pub use error::Error;
-pub use import::{Import, MOST_TRIANGLES, Provenance};
+pub use import::{Import, MOST_TRIANGLES, Provenance, Remark};
 pub use models::{companions, is_model, read_models};
 pub use photometry::{read_photometry, tilt_file};
 pub use tables::{MOST_SENSORS, SensorRow, read_schedule, read_sensors, read_states};

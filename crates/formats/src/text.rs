@@ -8,17 +8,31 @@ use crate::error::Error;
 /// Larger files are refused unread. The largest model that is allowed fits in it with normals and texture coordinates.
 const MOST_BYTES: u64 = 6 << 30;
 
-/// A file's text, from UTF-8, UTF-16 with its byte order mark, or else Windows-1252.
-pub fn read_text(path: &Path) -> Result<String, Error> {
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     let unreadable = |error: std::io::Error| Error::in_file(path, format!("cannot be read: {error}"));
     if std::fs::metadata(path).map_err(unreadable)?.len() > MOST_BYTES {
         return Err(Error::in_file(path, format!("the file is larger than the limit of {} GB", MOST_BYTES >> 30)));
     }
-    Ok(match String::from_utf8(std::fs::read(path).map_err(unreadable)?) {
+    std::fs::read(path).map_err(unreadable)
+}
+
+/// From UTF-8, UTF-16 with its byte order mark, or else Windows-1252.
+pub fn decoded(bytes: Vec<u8>) -> String {
+    match String::from_utf8(bytes) {
         Ok(text) if text.starts_with('\u{feff}') => text[3..].to_owned(),
         Ok(text) => text,
         Err(other) => encoding_rs::WINDOWS_1252.decode(other.as_bytes()).0.into_owned(),
-    })
+    }
+}
+
+/// A file's text, in any of the usual encodings.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    read_bytes(path).map(decoded)
+}
+
+/// Without its folders.
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// The lines of a text with their numbers, whichever of the three line ends it has.

@@ -55,7 +55,7 @@ impl Building {
         progress: Arc<Progress>,
     ) -> Result<Arc<Self>> {
         let import = formats::from_arrays(vertices, faces, names).map_err(Error::Job)?;
-        Self::new(study, Origin::Memory(import), progress)
+        Self::new(study, Origin::Memory(import.into()), progress)
     }
 
     /// For a scene built in code, in metres with +Z up. The study gives the rest, but not materials or lights.
@@ -66,7 +66,7 @@ impl Building {
         let points = Some(sensors.iter().map(row).collect());
         let given = SensorSpec { points, name: Some("sensors".to_owned()), ..SensorSpec::default() };
         study.sensors.extend((!sensors.is_empty()).then_some(given));
-        Self::new(&study, Origin::Code(scene), Arc::default())
+        Self::new(&study, Origin::Code(scene.into()), Arc::default())
     }
 
     /// The same building with other random numbers, for telling noise from bias. Seed 0 is the default.
@@ -118,7 +118,7 @@ impl Building {
     pub fn render(&self) -> Result<Files> {
         let mut files = Files::new(self.inputs());
         let outputs = Outputs { images: true, sensors: false, mesh: false, report: false };
-        let sky = Sky::new(&self.study().sky, self.study().model.north)?;
+        let sky = Sky::new(&self.study().sky, self.study().north_deg(), self.0.site_deg())?;
         pictures::add(&self.0, &sky.daylight, outputs, &mut files, &mut Report::default())?;
         files.add_study("render.json", self.study());
         Ok(files)

@@ -55,7 +55,7 @@ pub use year::Year;
 /// What [`Building::from_scene`] takes.
 pub mod scene {
     pub use ::scene::{
-        Aperture, Bsdf, Diffuse, Distribution, Lamp, Light, Material, Opening, Point, Rgb, Role, Scene, Sensor,
-        SensorGrid, Space, Specular, Surface, Vector,
+        Aperture, Bsdf, Diffuse, Distribution, Element, Lamp, Lens, Light, Material, Opening, Point, Rgb, Role, Scene,
+        Sensor, SensorGrid, Space, SpaceKind, Specular, States, Surface, Vector, View,
     };
 }

@@ -47,7 +47,7 @@ pub(crate) fn solve_together(solutions: &mut [&mut Solution], earlier: Option<&S
 impl Solution {
     /// With its sky, and as yet without light at its sensors.
     pub(crate) fn unsolved(stages: Arc<Stages>) -> Result<Self> {
-        let sky = Sky::new(&stages.study.sky, stages.study.model.north)?;
+        let sky = Sky::new(&stages.study.sky, stages.study.north_deg(), stages.site_deg())?;
         doubts::check_model(&stages)?;
         if stages.study.standard.is_some() && !stages.study.needs_year() {
             doubts::check_verdicts(&stages)?;

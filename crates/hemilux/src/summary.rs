@@ -182,6 +182,9 @@ pub struct RoomFacts {
     pub scored: bool,
     /// From 1, upward.
     pub storey: usize,
+    /// As its file has it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub storey_name: String,
     pub area_m2: f64,
     /// None if it is open to the sky.
     pub height_m: Option<f64>,
@@ -197,6 +200,9 @@ pub struct ModelFacts {
     pub units: String,
     pub units_reason: String,
     pub north_deg: f64,
+    /// Latitude and longitude, if its file states them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub site_deg: Option<[f64; 2]>,
     /// East to west, north to south and upward, before north is turned.
     pub size_m: [f64; 3],
     pub polygons: usize,

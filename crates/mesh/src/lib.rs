@@ -14,4 +14,4 @@ pub use convex::{COINCIDENT_M, Convex, Plane, SENSOR_LIFT_M, nearest_on_segment}
 pub use groups::{Groups, compact};
 pub use model::{BlindPane, Component, Face, Facet, Model, Repairs, Shape};
 pub use patches::Patches;
-pub use repair::repair;
+pub use repair::{repair, triangles};

@@ -150,7 +150,7 @@ pub(crate) fn materials_of_sides(of_scene: &[Material]) -> (Vec<Material>, Vec<u
                 let gloss = Bsdf {
                     specular: own.bsdf.specular.clone(),
                     rough: own.bsdf.rough.clone(),
-                    ..Bsdf::matte(Rgb::grey(reflectance))
+                    ..Bsdf::matte_in(own.bsdf.albedo(), reflectance)
                 };
                 Material::new(&format!("{} {side}", own.name), gloss)
             }));

@@ -35,8 +35,8 @@ const USES: [(Use, &str, &str); 14] = [
     (
         Use::Store,
         "store",
-        "store stores storage storeroom closet wardrobe cupboard pantry utility laundry janitor* cleaner* archiv* cellar \
-         *lager lagerraum abstell* vorrat* speisekammer *keller kellerraum hwr hauswirtschaft* waschkuche dachboden ankleide \
+        "store stores storage storeroom closet wardrobe cupboard pantry utility laundry janitor* cleaner* archiv* cellar attic roof plenum void \
+         *lager lagerraum abstell* vorrat* speisekammer *keller kellerraum hwr hauswirtschaft* waschkuche dachboden dach luftraum ankleide \
          putz* rangement* cellier placard debarras buanderie cave froide dressing almacen trastero despensa lavanderia armario \
          ripostiglio deposito magazzino dispensa arrumos berging opslag bijkeuken *kast depot bryggers bod \
          forrad* kladkammare tvatt* varasto magazyn spizarnia garderoba sklad komora",

@@ -19,7 +19,7 @@ class Building:
     """A model, read and repaired, with its rooms and sensors."""
 
     def __init__(self, /, *inputs: Path, **settings: Any) -> None:
-        """Reads OBJ files that form one scene, or one study file. Settings are laid over the study's."""
+        """Reads model files that form one scene, or one study file. Settings are laid over the study's."""
         self._core = _native.Building.load(list(inputs), as_edit(settings))
 
     @classmethod

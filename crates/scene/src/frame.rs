@@ -49,6 +49,13 @@ impl Frame {
         self.to_model(point).map(|part| (part * steps_per_unit).round() / steps_per_unit + 0.0)
     }
 
+    /// With the origin that another frame has, for a file that shares a scene with that one's.
+    pub fn at_origin_of(self, other: &Self) -> Self {
+        let origin = self.direction_to_model(other.direction_to_scene(other.origin.coords)) * other.metres_per_unit
+            / self.metres_per_unit;
+        Self { origin: origin.into(), ..self }
+    }
+
     pub fn sensor_to_scene(&self, sensor: Sensor) -> Sensor {
         Sensor { position: self.to_scene(sensor.position), normal: self.direction_to_scene(sensor.normal) }
     }

@@ -27,6 +27,8 @@ pub enum Standing {
     ShownClear,
     /// No real surface is like it, for this reason.
     Impossible(String),
+    /// Its file defines it in a way that cannot be followed: where, and how.
+    Unread(String),
 }
 
 /// What shows in pictures alone, and never changes a sensor's value.

@@ -1,5 +1,27 @@
 //! What the names in a model say.
 
+use std::collections::HashMap;
+
+/// Gives out each name once, and after that with a number.
+#[derive(Default)]
+pub struct UniqueNames(HashMap<String, usize>);
+
+impl UniqueNames {
+    pub fn take(&mut self, name: &str) -> String {
+        let mut own = name.to_owned();
+        while self.has(&own) {
+            let count = self.0.entry(name.to_owned()).and_modify(|count| *count += 1).or_default();
+            own = format!("{name} ({count})");
+        }
+        self.0.insert(own.clone(), 1);
+        own
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+}
+
 /// The words of a name, in lower case: "OfficeWindow_02" has "office" and "window".
 pub fn words(name: &str) -> Vec<String> {
     let mut words = Vec::<String>::new();

@@ -47,6 +47,11 @@ impl Polygons {
         self.ends.is_empty()
     }
 
+    /// How many triangles they make.
+    pub fn triangles(&self) -> usize {
+        self.corners.len().saturating_sub(2 * self.len())
+    }
+
     /// The places in `corners` of one polygon.
     pub fn span(&self, polygon: usize) -> Range<usize> {
         polygon.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[polygon] as usize

@@ -3,12 +3,14 @@ use std::sync::Arc;
 use nalgebra::{Rotation3, Vector3};
 use rayon::prelude::*;
 
+use crate::element::Element;
 use crate::frame::Frame;
 use crate::light::Light;
 use crate::material::Material;
 use crate::polygons::Polygons;
 use crate::spaces::{Opening, SensorGrid, Space};
 use crate::vectors::{Point, Vector};
+use crate::view::{Lens, View};
 
 /// What a surface is in the building, if its file says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,6 +20,8 @@ pub enum Role {
     Floor,
     Wall,
     Ceiling,
+    /// People stand on its top, and its underside may be a ceiling.
+    Slab,
     /// It stands in a room, and bounds none.
     Furniture,
     /// It shades and reflects, and holds no rooms.
@@ -39,6 +43,8 @@ pub struct Surface {
     pub file: String,
     /// Its smoothing group, if its file has them. Group 0 is flat.
     pub smoothing: Option<u32>,
+    /// What it is a part of, if its file says.
+    pub element: Option<Arc<Element>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,6 +60,8 @@ pub struct Scene {
     pub windows: Vec<Opening>,
     /// Measured unless the study has sensors of its own.
     pub grids: Vec<SensorGrid>,
+    /// Drawn unless the study has views of its own.
+    pub views: Vec<View>,
 }
 
 impl Scene {
@@ -76,6 +84,7 @@ impl Scene {
         self.spaces.extend(other.spaces);
         self.windows.extend(other.windows);
         self.grids.extend(other.grids);
+        self.views.extend(other.views);
     }
 
     /// From a model's own coordinates into metres with +Z up.
@@ -87,12 +96,20 @@ impl Scene {
             .values
             .par_iter_mut()
             .for_each(|normal| *normal = frame.direction_to_scene(Vector3::from(*normal).cast()).cast().into());
-        let floors =
-            self.spaces.iter_mut().flat_map(|space| space.outline.iter_mut().chain(space.holes.iter_mut().flatten()));
+        let floors = self.spaces.iter_mut().flat_map(|Space { outline, holes, bottom, top, .. }| {
+            outline.iter_mut().chain(holes.iter_mut().flatten()).chain(bottom.iter_mut().chain(top).flatten())
+        });
         let openings = self.windows.iter_mut().flat_map(|window| &mut window.outline);
         floors.chain(openings).for_each(|corner| *corner = frame.to_scene(*corner));
         let sensors = self.grids.iter_mut().flat_map(|grid| &mut grid.sensors);
         sensors.for_each(|sensor| *sensor = frame.sensor_to_scene(*sensor));
+        for view in &mut self.views {
+            view.eye = frame.to_scene(view.eye);
+            [view.forward, view.up] = [view.forward, view.up].map(|way| frame.direction_to_scene(way));
+            if let Lens::Parallel { size } = &mut view.lens {
+                *size = size.map(|length| length * frame.metres_per_unit);
+            }
+        }
         for light in &mut self.lights {
             match light {
                 Light::Parallel { toward_source, .. } => *toward_source = frame.direction_to_scene(*toward_source),
@@ -116,6 +133,12 @@ impl Scene {
         });
         self.materials.push(material);
         self.surfaces.len() as u32 - 1
+    }
+
+    /// Adds triangles to a surface.
+    pub fn add_triangles(&mut self, surface: u32, triangles: &[[Point; 3]]) {
+        let polygons = Arc::make_mut(&mut self.polygons);
+        triangles.iter().for_each(|&triangle| polygons.push(surface, triangle));
     }
 
     /// Adds a polygon to a surface.

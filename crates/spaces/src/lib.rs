@@ -2,6 +2,7 @@
 
 mod buildings;
 mod doorways;
+mod envelope;
 mod floor_plan;
 mod floors;
 mod frames;
@@ -28,6 +29,7 @@ mod window;
 mod windows;
 
 pub use buildings::Buildings;
+pub use envelope::{Finding, enclose};
 pub use framing::{Proportions, middle};
 pub use grid::{Grid, GridRules, Lattice, surface_grid};
 pub use inlets::Leak;

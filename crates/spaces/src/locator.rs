@@ -1,7 +1,7 @@
 //! Finds the room at a point.
 
 use mesh::Model;
-use scene::{Point, Vector};
+use scene::{Point, SpaceKind, Vector};
 use visibility::{Bounds, Bvh};
 
 use crate::heights::{HEAD_M, SAME_LEVEL_M};
@@ -18,6 +18,7 @@ pub struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
+    /// Those that are outdoors are never found.
     pub fn new(rooms: &'a [Room]) -> Self {
         let bounds = |room: &Room| {
             let rises_m = [-HEAD_M, room.height_m.unwrap_or(0.0) + LOFT_M];
@@ -30,7 +31,7 @@ impl<'a> Locator<'a> {
     fn near(&self, bounds: &Bounds, mut visit: impl FnMut(usize)) {
         if !self.rooms.is_empty() {
             self.bvh.near(bounds, |room| {
-                if self.boxes[room].overlaps(bounds) {
+                if self.boxes[room].overlaps(bounds) && self.rooms[room].kind != SpaceKind::Outdoors {
                     visit(room);
                 }
             });

@@ -2,10 +2,10 @@
 
 use mesh::Model;
 use rustc_hash::{FxHashMap, FxHashSet};
-use scene::{Scene, Vector, is_among, words};
+use scene::{Scene, UniqueNames, Vector, is_among, words};
 
 use crate::room::Room;
-use crate::window::Window;
+use crate::window::{Window, stated_window};
 
 /// Words that say nothing of which thing it is.
 const EMPTY: &str = "floor floors flooring boden sol slab ground object obj mesh group grp default material cube plane box \
@@ -27,6 +27,7 @@ fn meaning(name: &str, scene: &Scene) -> Option<String> {
     let is_made_up = name.len() > 32
         || name.chars().filter(char::is_ascii_digit).count() > 4
         || name.starts_with("Ifc")
+        || name.contains([':', '#'])
         || scene
             .materials
             .iter()
@@ -49,14 +50,16 @@ pub fn sort_and_name(windows: &mut [Window], rooms: &[Room], model: &Model, scen
     let parts: Vec<FxHashSet<&String>> = windows.iter().map(parts_of).collect();
     let mut uses = FxHashMap::default();
     parts.iter().flatten().for_each(|&part| *uses.entry(part).or_insert(0) += 1);
-    let mut taken: FxHashSet<String> = windows.iter().map(|window| window.name.clone()).collect();
+    let mut taken = UniqueNames::default();
+    windows.iter().filter(|window| !window.name.is_empty()).for_each(|window| _ = taken.take(&window.name));
     for (window, parts) in windows.iter_mut().zip(&parts).filter(|(window, _)| window.name.is_empty()) {
+        let stated = window.inner_facets.iter().find_map(|&facet| stated_window(model, scene, facet));
         let own = parts.iter().next().filter(|part| parts.len() == 1 && uses[**part] == 1);
         // "Glazing" names a kind, and "W3" or "Kitchen window" a window.
         let is_particular =
             |name: &String| words(name).len() > 1 || name.contains(|letter: char| letter.is_ascii_digit());
-        let own = own.and_then(|part| meaning(part, scene)).filter(is_particular);
-        window.name = own.filter(|name| taken.insert(name.clone())).unwrap_or_default();
+        let own = || own.and_then(|part| meaning(part, scene)).filter(|name| is_particular(name) && !taken.has(name));
+        window.name = stated.map(|own| own.name.clone()).or_else(own).map_or(String::new(), |name| taken.take(&name));
     }
     let has_storeys = rooms.iter().any(|room| room.storey > 0);
     let mut counts = FxHashMap::default();
@@ -65,13 +68,16 @@ pub fn sort_and_name(windows: &mut [Window], rooms: &[Room], model: &Model, scen
         while window.name.is_empty() {
             let count = counts.entry(storey).and_modify(|count| *count += 1).or_insert(1);
             let name = storey.map_or(format!("W{count}"), |storey| format!("W{storey}.{count:02}"));
-            window.name = Some(name).filter(|name| taken.insert(name.clone())).unwrap_or_default();
+            window.name = if taken.has(&name) { String::new() } else { taken.take(&name) };
         }
     }
 }
 
 /// A room without a name is named after the group that its floor is in, if that is its own and says more than "floor".
 pub fn give(rooms: &mut [Room], model: &Model, scene: &Scene) {
+    if rooms.iter().all(|room| !room.name.is_empty()) {
+        return;
+    }
     let of_floor = |room: &Room| {
         let mut counts = FxHashMap::default();
         for &facet in &room.floor_facets {

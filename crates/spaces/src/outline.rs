@@ -16,6 +16,7 @@ impl Room {
             holes: holes.iter().filter(|hole| encloses(&outline, &hole[0])).cloned().collect(),
             outline,
             height_m: None,
+            ..Space::default()
         };
         outlines.into_iter().map(space).collect()
     }

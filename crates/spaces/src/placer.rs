@@ -119,8 +119,8 @@ impl<'a> Placer<'a> {
         }
     }
 
-    /// Adds sensors in the model's coordinates, each with the name of its grid.
-    pub fn add_given(&mut self, given: &[(Sensor, &str, Naming)]) {
+    /// Adds sensors in the model's coordinates, each with the name of its grid and its weight.
+    pub fn add_given(&mut self, given: &[(Sensor, &str, Naming, f32)]) {
         let place = |number: usize| {
             let sensor = self.frame.sensor_to_scene(given[number].0);
             let neighbours = [number + 1, number.wrapping_sub(1)].into_iter().filter_map(|other| given.get(other));
@@ -128,8 +128,8 @@ impl<'a> Placer<'a> {
             (sensor, self.room_of(&sensor))
         };
         let places: Vec<_> = (0..given.len()).into_par_iter().map(place).collect();
-        for (&(in_model, grid, naming), (in_scene, room)) in given.iter().zip(places) {
-            self.add([in_model, in_scene], grid, 1.0, Placed { room, naming, cell_m2: None, claims_floor: true });
+        for (&(in_model, grid, naming, weight), (in_scene, room)) in given.iter().zip(places) {
+            self.add([in_model, in_scene], grid, weight, Placed { room, naming, cell_m2: None, claims_floor: true });
         }
     }
 

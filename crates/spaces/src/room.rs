@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use mesh::Model;
 use nalgebra::{Point2, Vector2};
-use scene::{Point, Vector};
+use scene::{Point, SpaceKind, Vector};
 use visibility::Ray;
 
 use crate::heights::{HEAD_M, SAME_LEVEL_M};
@@ -13,10 +13,15 @@ pub struct Room {
     pub name: String,
     /// What it is for, if the study says.
     pub usage: Option<String>,
+    /// What else its file calls it.
+    pub categories: Vec<String>,
+    pub kind: SpaceKind,
     /// Whether it gets verdicts, and counts in the project's figures.
     pub is_scored: bool,
     /// From 0, upward.
     pub storey: usize,
+    /// As its file has it, or nothing.
+    pub storey_name: String,
     pub floor_z: f64,
     /// From floor to ceiling. A room that is open to the sky has none.
     pub height_m: Option<f64>,
@@ -56,6 +61,9 @@ impl Room {
             usage: None,
             is_scored: true,
             storey: 0,
+            storey_name: String::new(),
+            categories: Vec::new(),
+            kind: SpaceKind::Room,
             floor_z,
             height_m: None,
             area_m2,

@@ -6,6 +6,7 @@
 
 use mesh::Model;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use scene::{Point, Scene};
 
 use crate::buildings::Buildings;
@@ -33,24 +34,31 @@ pub fn rooms(model: &Model, scene: &Scene, buildings: &Buildings, wanted: &[usiz
             each_once(wanted.iter().map(|&building| enclosures(model, buildings, building))),
         )
     } else {
-        (stated::with_stated(model, Vec::new(), &scene.spaces), None)
+        let rooms = stated::with_stated(model, Vec::new(), &scene.spaces);
+        (rooms.into_par_iter().map(|room| room.settled(model, scene)).collect(), None)
     };
     let mut list = in_storeys(list);
     names::give(&mut list, model, scene);
     Rooms { list, floorless }
 }
 
-/// Sorts rooms into storeys, largest first.
+/// Sorts rooms into storeys, largest first. Rooms that a file puts on one storey stay there, a few steps up or down.
 pub fn in_storeys(mut rooms: Vec<Room>) -> Vec<Room> {
     rooms.sort_by(|a, b| a.floor_z.total_cmp(&b.floor_z));
     let mut storey = 0;
     let mut storey_z = rooms.first().map_or(0.0, |room| room.floor_z);
+    let mut named = FxHashMap::<String, (usize, f64)>::default();
     for room in &mut rooms {
-        if room.floor_z - storey_z > SAME_STOREY_M {
+        let stated = named
+            .get(&room.storey_name)
+            .copied()
+            .filter(|own| !room.storey_name.is_empty() && room.floor_z - own.1 < HEAD_M + 0.5);
+        if stated.is_none() && room.floor_z - storey_z > SAME_STOREY_M {
             storey += 1;
             storey_z = room.floor_z;
         }
-        room.storey = storey;
+        room.storey = stated.map_or(storey, |own| own.0);
+        named.insert(room.storey_name.clone(), stated.unwrap_or((storey, room.floor_z)));
     }
     rooms.sort_by_key(|room| (room.storey, -(room.area_m2 * 10.0).round() as i64));
     rooms

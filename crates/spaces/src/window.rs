@@ -1,8 +1,10 @@
 //! One window: its outline, its middle and the faces of its wall.
 
+use std::sync::Arc;
+
 use mesh::{Convex, Model, Plane};
 use nalgebra::Vector2;
-use scene::{Point, Specular, Vector, tangents};
+use scene::{Element, Point, Scene, Specular, States, Vector, tangents};
 use visibility::Ray;
 
 use crate::pores::{DEEPEST_REVEAL_M, Pore};
@@ -49,8 +51,15 @@ pub struct Window {
     pub inner: Point,
     pub outer: Point,
     pub blind: Blind,
+    /// What its file says it can change to.
+    pub states: Option<States>,
     /// Whether it counts in verdicts.
     pub is_scored: bool,
+}
+
+/// The window that a file says a facet is a part of.
+pub(crate) fn stated_window<'a>(model: &Model, scene: &'a Scene, facet: u32) -> Option<&'a Arc<Element>> {
+    scene.surface_of(model.facets[facet as usize].polygon).element.as_ref().filter(|own| own.is_window)
 }
 
 /// Across a window, and up it.
@@ -190,6 +199,7 @@ impl Window {
             inner: face(-outward) - outward * if pores[0].facet.is_none() { CLEAR_M } else { 0.0 },
             outer: centre + outward * outer_m,
             blind: Blind::BySide,
+            states: None,
             is_scored: true,
         }
     }

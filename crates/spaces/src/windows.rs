@@ -1,10 +1,12 @@
 //! Finds the windows: openings in the rooms' envelopes that give on to the outdoors.
 
+use std::sync::Arc;
+
 use mesh::{Convex, Groups, Model, compact, nearest_on_segment};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use scene::{Opening, Point, Scene, Vector};
+use scene::{Opening, Point, Scene, SpaceKind, Vector};
 use visibility::{Bounds, Bvh, Ray};
 
 use crate::inlets::{Inlet, Leak, Listed, audit};
@@ -12,7 +14,7 @@ use crate::locator::Locator;
 use crate::pores::{DEEPEST_REVEAL_M, Pore};
 use crate::room::Room;
 use crate::sight::{PAST_PANE_M, distance_m, gives_on_outdoors, transmits};
-use crate::window::{WIDEST_BAR_M, Window, axes, span};
+use crate::window::{Blind, WIDEST_BAR_M, Window, axes, span, stated_window};
 use crate::{names, pores};
 
 /// Of glass, and of a gap. A narrower gap is a crack, which should be reported and not taken for a window.
@@ -34,8 +36,8 @@ pub struct Windows {
 /// `stated` windows replace those that they lie over. A scene that states its own has no others, unless light finds them.
 pub fn windows(model: &Model, scene: &Scene, rooms: &[Room], stated: &[Opening]) -> Windows {
     let locator = Locator::new(rooms);
-    let gaps =
-        || (0..rooms.len()).into_par_iter().flat_map_iter(|room| pores::of_gaps(model, &locator, room)).collect();
+    let indoors = || (0..rooms.len()).into_par_iter().filter(|&room| rooms[room].kind != SpaceKind::Outdoors);
+    let gaps = || indoors().flat_map_iter(|room| pores::of_gaps(model, &locator, room)).collect();
     let (mut pores, gaps): (_, Vec<Pore>) = rayon::join(|| pores::of_glass(model, &locator), gaps);
     complete_roof_lights(model, &mut pores);
     pores.extend(gaps);
@@ -48,12 +50,12 @@ pub fn windows(model: &Model, scene: &Scene, rooms: &[Room], stated: &[Opening])
     if !scene.windows.is_empty() {
         pores.clear();
     }
-    let list_of = |pores: &[Pore]| [given.clone(), of_pores(model, rooms, pores)].concat();
+    let list_of = |pores: &[Pore]| [given.clone(), of_pores(model, scene, rooms, pores)].concat();
     let mut list = list_of(&pores);
 
     let listed = Listed::new(model, &list);
     let (inlets, leaks): (Vec<Vec<Inlet>>, Vec<Option<Leak>>) =
-        (0..rooms.len()).into_par_iter().map(|room| audit(model, &locator, &listed, room)).unzip();
+        indoors().map(|room| audit(model, &locator, &listed, room)).unzip();
     if inlets.iter().any(|own| !own.is_empty()) {
         mend(model, inlets.iter().flatten(), &mut pores);
         list = list_of(&pores);
@@ -68,6 +70,13 @@ pub fn windows(model: &Model, scene: &Scene, rooms: &[Room], stated: &[Opening])
     list.retain(|window| {
         window.room.is_some() || !window.facets.iter().any(|facet| in_rooms.contains(facet)) || has_room_behind(window)
     });
+    for window in &mut list {
+        window.states =
+            window.inner_facets.iter().find_map(|&facet| stated_window(model, scene, facet)?.states.clone());
+        if let Some(states) = window.states.as_ref().filter(|own| !own.group.is_empty()) {
+            window.blind = Blind::Group(states.group.clone());
+        }
+    }
     names::sort_and_name(&mut list, rooms, model, scene);
     Windows { list, leaks: leaks.into_iter().flatten().collect() }
 }
@@ -251,7 +260,7 @@ fn are_parted(model: &Model, a: &Pore, b: &Pore) -> bool {
         && (stands_out(a.normal) || (a.rooms[0].is_none() && stands_out(-a.normal)))
 }
 
-fn of_pores(model: &Model, rooms: &[Room], pores: &[Pore]) -> Vec<Window> {
+fn of_pores(model: &Model, scene: &Scene, rooms: &[Room], pores: &[Pore]) -> Vec<Window> {
     let (glass, gaps): (Vec<&Pore>, Vec<&Pore>) = pores.iter().partition(|pore| pore.facet.is_some());
     // Curved glass is cut where it turns to another side of its room.
     let side = |pore: &Pore| {
@@ -264,7 +273,11 @@ fn of_pores(model: &Model, rooms: &[Room], pores: &[Pore]) -> Vec<Window> {
         let cosine = a.normal.dot(&b.normal);
         (if a.rooms[0].is_some() { cosine } else { cosine.abs() }) > FLAT
             && side(a) == side(b)
-            && !are_parted(model, a, b)
+            && match [a, b].map(|pore| stated_window(model, scene, pore.facet?)) {
+                [Some(a), Some(b)] if Arc::ptr_eq(a, b) => true,
+                [None, None] => !are_parted(model, a, b),
+                _ => a.is_outer_layer || b.is_outer_layer,
+            }
     };
     let mut all = clusters(rooms, &glass, is_alike);
     // The gaps in a slanting wall face two ways by turns. Those that go round a corner are parted there.
@@ -329,7 +342,6 @@ mod tests {
     use super::*;
     use crate::buildings::Buildings;
     use crate::shading::BlindKey;
-    use crate::window::Blind;
 
     fn in_south_wall([left, right]: [f64; 2]) -> [[f64; 3]; 4] {
         [[left, 0.0, 1.0], [right, 0.0, 1.0], [right, 0.0, 2.5], [left, 0.0, 2.5]]

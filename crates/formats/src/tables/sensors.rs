@@ -30,6 +30,8 @@ pub struct SensorRow {
     pub normal: Option<Vector>,
     /// From a column headed `grid` or `room`.
     pub grid: Option<Box<str>>,
+    /// Its area over the mean of its grid's, if they differ.
+    pub weight: Option<f32>,
 }
 
 /// Grasshopper's `0. {1, 2, 3}` as plain numbers, and its `{0;0}` as nothing.
@@ -197,6 +199,7 @@ impl<'a> Table<'a> {
         };
         let grid = layout.grid.and_then(|column| cells.get(column)).filter(|name| !name.is_empty());
         Ok(SensorRow {
+            weight: None,
             position: self.vector(&cells, layout.position)?.into(),
             unit_m: layout.unit_m()?.or(own_unit_m.and_then(|cell| unit_m(cell))),
             is_z_up: layout.names_height,

@@ -49,7 +49,7 @@ pub fn find_inputs(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 fn nothing_at(path: &Path) -> Error {
     Error::study(
         format!("there is no model or study at {}", path.display()),
-        "give OBJ files, study files, folders, or patterns such as 'options/*.obj'",
+        "give models, study files, folders, or patterns such as 'options/*.ifc'",
     )
 }
 
@@ -71,6 +71,7 @@ fn in_folder(folder: &Path) -> Vec<PathBuf> {
     // By its text, so that a study with a slip in it is a job that fails, and is not passed over.
     let is_study = |file: &Path| {
         is_json(file)
+            && !formats::is_model(file)
             && formats::read_text(file).is_ok_and(|text| {
                 text.contains("\"model\"") && text.contains("\"files\"") && !text.contains("\"warnings\": [")
             })

@@ -137,7 +137,7 @@ impl Job {
     pub(super) fn geometry_key(&self) -> Option<Key> {
         let mut study = self.study.clone().ok().filter(|_| !self.is_annual() && !self.is_about_neighbours())?;
         study.sky = SkySpec::default();
-        study.model.north = 0.0;
+        study.model.north = Some(0.0);
         study.materials.values_mut().for_each(|material| material.remove("reflectance"));
         Some(Key::of(study))
     }

@@ -14,9 +14,11 @@ use crate::neighbours::Neighbours;
 use crate::output::{Files, Outputs};
 use crate::study::Study;
 
-/// A study needs about this many bytes of memory for each byte of its OBJ files, and this many besides.
+/// A study needs about this many bytes of memory for each byte of its models, and this many besides.
 const MEMORY_PER_BYTE: u64 = 25;
 const MEMORY_PER_TASK: u64 = 300 << 20;
+/// Zipped and binary models are about this many times smaller than text.
+const PACKING: u64 = 5;
 
 /// Jobs that are run together.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -56,8 +58,13 @@ impl Task {
     }
 
     pub(super) fn memory_bytes(&self) -> u64 {
+        let is_packed = |file: &Path| {
+            file.extension().is_some_and(|own| ["ifczip", "glb"].iter().any(|packed| own.eq_ignore_ascii_case(packed)))
+        };
         let files = self.jobs[0].study.iter().flat_map(|study| &study.model.files);
-        let model_bytes: u64 = files.filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
+        let model_bytes: u64 = files
+            .filter_map(|file| Some(file.metadata().ok()?.len() * if is_packed(file) { PACKING } else { 1 }))
+            .sum();
         (MEMORY_PER_TASK + MEMORY_PER_BYTE * model_bytes) * if self.outputs.needs_surfaces() { 3 } else { 1 }
     }
 

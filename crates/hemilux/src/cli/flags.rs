@@ -15,12 +15,12 @@ use crate::study::{
     SensorSpec, ShadingModel, ShadingSpec, SkyType, StandardName, Units, Up, ViewSpec,
 };
 
-/// Daylight and electric light in buildings: the converged answer, from the OBJ file as it was saved.
+/// Daylight and electric light in buildings: the converged answer, from the model as it was saved.
 #[derive(Parser)]
 #[command(
     name = "hemilux",
     version,
-    after_help = "Start with:\n  hemilux check room.obj\n  hemilux solve room.obj\n  hemilux annual room.obj --weather city.epw"
+    after_help = "Start with:\n  hemilux check house.ifc\n  hemilux solve house.ifc\n  hemilux annual house.ifc --weather city.epw"
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -97,7 +97,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Common {
-    /// OBJ files that form one scene, or one study file. For `batch`: files, folders or patterns, a job each
+    /// IFC, HBJSON, Radiance, glTF or OBJ files that form one scene, or one study file. For `batch`: files, folders or patterns, a job each
     #[arg(required = true, value_name = "MODEL")]
     pub inputs: Vec<PathBuf>,
     /// The folder for the results [default: hemilux-out/MODEL]

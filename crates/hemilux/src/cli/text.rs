@@ -29,8 +29,13 @@ fn table(rows: &[Vec<String>], text_columns: usize) -> String {
 
 fn model(facts: &ModelFacts) -> String {
     let ModelFacts { name, up, up_reason, units, units_reason, size_m: [x, y, z], polygons, glazing_m2, .. } = facts;
+    let north = (facts.north_deg != 0.0).then(|| format!(", north turned by {:.1} degrees", facts.north_deg));
+    let site: String = north
+        .into_iter()
+        .chain(facts.site_deg.map(|own| format!(", site {}", crate::resolve::site::in_words(own))))
+        .collect();
     format!(
-        "{name}: {x:.1} x {y:.1} m and {z:.1} m tall, {polygons} polygons, {glazing_m2:.1} m2 of glazing\nup {up} ({up_reason}), units {units} ({units_reason})\n"
+        "{name}: {x:.1} x {y:.1} m and {z:.1} m tall, {polygons} polygons, {glazing_m2:.1} m2 of glazing\nup {up} ({up_reason}), units {units} ({units_reason}){site}\n"
     )
 }
 
@@ -162,7 +167,7 @@ pub fn check(check: &Check) -> String {
         let height = room.height_m.map_or("open".to_owned(), short);
         vec![
             label(&room.name, room.usage.as_deref(), room.use_assumed, room.scored),
-            room.storey.to_string(),
+            if room.storey_name.is_empty() { room.storey.to_string() } else { room.storey_name.clone() },
             short(room.area_m2),
             height,
             short(room.windows_m2),

@@ -46,7 +46,7 @@ pub fn draw(stages: &Stages, windows: &[usize], rows: &[NeighbourRow]) -> Vec<Sv
     };
     let draw = |(number, (outward, windows)): (usize, &(Vector, Vec<&Window>))| {
         let azimuth_deg =
-            (outward.x.atan2(outward.y).to_degrees() + stages.study.model.north).round().rem_euclid(360.0);
+            (outward.x.atan2(outward.y).to_degrees() + stages.study.north_deg()).round().rem_euclid(360.0);
         let title = format!("Elevation {}, facing {azimuth_deg}° from north", number + 1);
         display::elevation(&stages.model, &title, *outward, &windows.iter().map(drawn).collect::<Vec<_>>())
     };

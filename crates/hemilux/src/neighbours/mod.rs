@@ -19,11 +19,12 @@ use crate::output::{Files, Outputs, cell, csv_text};
 use crate::progress::Progress;
 use crate::resolve::assessment::use_of;
 use crate::resolve::patterns;
+use crate::resolve::site::weather_notes;
 use crate::results::verdicts::Judged;
 use crate::results::warnings::{Warning, about};
 use crate::results::{doubts, facts};
 use crate::stages::Stages;
-use crate::study::Study;
+use crate::study::{ModelSpec, Study};
 use crate::summary::{NeighbourFigures, NeighbourRow, Summary};
 use subjects::carried;
 
@@ -43,14 +44,18 @@ pub struct Neighbours {
 }
 
 /// The year of the weather file, or else a place without weather.
-fn site(study: &Study) -> Result<Option<Weather>> {
+fn site(study: &Study, site_deg: Option<[f64; 2]>) -> Result<Option<Weather>> {
     let of_place = |[latitude_deg, longitude_deg]: [f64; 2]| Weather {
         latitude_deg,
         longitude_deg,
         utc_offset_h: longitude_deg / 15.0,
         ..Weather::default()
     };
-    Ok(study.sky.weather.as_deref().map(formats::read_weather).transpose()?.or(study.sky.location.map(of_place)))
+    Ok(study.sky.weather.as_deref().map(formats::read_weather).transpose()?.or(study
+        .sky
+        .location
+        .or(site_deg)
+        .map(of_place)))
 }
 
 impl Neighbours {
@@ -69,7 +74,7 @@ impl Neighbours {
         }
         let scenes = Stages::existing_and_proposed(study, progress.clone())?;
         scenes.iter().try_for_each(doubts::check_model)?;
-        let site = site(study)?;
+        let site = site(study, scenes[0].site_deg())?;
         let existing = &scenes[0];
         if let Some(doubt) = doubts::of_sunken_panes(existing) {
             return Err(doubt.into());
@@ -101,10 +106,15 @@ impl Neighbours {
         }
         let mut warnings =
             Vec::from_iter(about(Warning::Demolished, gone.iter().map(|&own| &existing.windows()[own].name)));
-        warnings.extend(site.iter().flat_map(|site| site.notes.clone()).map(Warning::Weather));
+        warnings.extend(
+            site.iter()
+                .filter(|_| study.sky.weather.is_some())
+                .flat_map(|site| weather_notes(site, existing.site_deg()))
+                .map(Warning::Weather),
+        );
         warnings.extend(study.sky.weather.is_none().then_some(Warning::NoSunlight));
         let mut study = study.clone();
-        (study.model.up, study.model.units) = (existing.study.model.up, existing.study.model.units);
+        ModelSpec { up: study.model.up, units: study.model.units, north: study.model.north, .. } = existing.study.model;
 
         progress.begin("neighbours")?;
         let mut own = Self { study, scenes, windows, rows: Vec::new(), site, warnings };
@@ -122,7 +132,7 @@ impl Neighbours {
 
     fn at_windows(&self) -> Vec<NeighbourRow> {
         let existing = &self.scenes[0];
-        let north_deg = self.study.model.north;
+        let north_deg = self.study.north_deg();
         let windows: Vec<_> =
             self.windows.iter().map(|&own| &existing.windows()[own]).filter(|own| own.is_upright()).collect();
         let points: Vec<Sensor> = windows.iter().map(|window| subjects::reference_point(existing, window)).collect();
@@ -191,7 +201,7 @@ impl Neighbours {
                     site,
                     site.equinoxes()[0],
                     lowest_deg,
-                    self.study.model.north,
+                    self.study.north_deg(),
                 );
                 100.0 * hours.iter().filter(|&&own| own >= least_hours).count() as f64 / hours.len() as f64
             });

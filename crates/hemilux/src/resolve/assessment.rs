@@ -1,20 +1,22 @@
 //! What the standards are told of the rooms and of the project.
 
 use metrics::{Annex, BuildingType, Setting, Use};
+use scene::SpaceKind;
 use sky::Weather;
 use spaces::Room;
 
 use crate::error::{Error, Result};
 use crate::study::{Method, Study};
 
-/// The study's word, or else what its name says.
+/// The study's word, or else what its name says, or else its file's categories.
 pub fn use_of(room: &Room) -> Option<Use> {
-    room.usage.as_ref().map_or_else(|| Use::of_name(&room.name, room.area_m2), |usage| Use::of_name(usage, 0.0))
+    let told = || std::iter::once(&room.name).chain(&room.categories).find_map(|name| Use::of_name(name, room.area_m2));
+    room.usage.as_ref().map_or_else(told, |usage| Use::of_name(usage, 0.0))
 }
 
 /// Whether it counts unless the study says otherwise. One of unknown use does.
 pub fn is_occupied(room: &Room) -> bool {
-    use_of(room).is_none_or(Use::is_occupied)
+    room.kind == SpaceKind::Room && use_of(room).is_none_or(Use::is_occupied)
 }
 
 /// `median_diffuse_lux` is that of the year's skies.

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use formats::Import;
 use scene::{Frame, Material, Point, UpAxis, Vector};
 use spaces::Proportions;
+use visibility::Bounds;
 
 use super::sensors::Given;
 use super::{materials, patterns};
@@ -46,7 +47,47 @@ impl Framing {
     }
 }
 
-pub fn find(study: &Study, import: &Import, sensors: &[Given]) -> Result<Framing> {
+/// The model's coordinates: those of the files that do not fix their own, or else those of the first that does.
+pub fn find(study: &Study, loose: &Import, fixed: &[Import], sensors: &[Given]) -> Result<Framing> {
+    let Some((first, frame)) =
+        fixed.iter().find_map(|own| Some((own, own.frame.filter(|_| !own.scene.polygons.is_empty())?)))
+    else {
+        return of_loose(study, loose, sensors);
+    };
+    let frame = Frame { origin: spaces::middle(&first.scene.polygons), ..frame };
+    let reason = |is_given: bool| if is_given { "given" } else { "from its format" };
+    let own = Framing { frame, up_reason: String::new(), units_reason: String::new() };
+    let mut framing = Framing::new(
+        (study.model.up.unwrap_or(own.up()), reason(study.model.up.is_some())),
+        (study.model.units.unwrap_or(own.units()), reason(study.model.units.is_some()).to_owned()),
+        Point::origin(),
+    );
+    if !loose.scene.polygons.is_empty() {
+        let study = study.clone().with_patterns(|pattern| patterns::surfaces(pattern, &loose.scene).is_ok());
+        framing = of_loose(&study, loose, sensors).or_else(|error| {
+            if can_share(&framing.frame.at_origin_of(&frame), loose, first) { Ok(framing) } else { Err(error) }
+        })?;
+    }
+    Ok(Framing { frame: framing.frame.at_origin_of(&frame), ..framing })
+}
+
+/// Whether files that do not tell their coordinates make sense in those of another, and in no others that it was drawn in.
+fn can_share(frame: &Frame, loose: &Import, other: &Import) -> bool {
+    let fits = |metres_per_unit: f64| {
+        let frame = Frame { metres_per_unit, ..*frame }.at_origin_of(frame);
+        let bounds = Bounds::around(loose.scene.polygons.vertices.iter().map(|&vertex| frame.to_scene(vertex)));
+        POSSIBLE_SIZE_M.contains(&bounds.size().max().into())
+            && f64::from(bounds.centre().coords.amax()) < *POSSIBLE_SIZE_M.end()
+    };
+    let sign = if frame.up == UpAxis::Z { 1.0 } else { -1.0 };
+    let mut rivals = [loose, other]
+        .into_iter()
+        .flat_map(|own| &own.provenance.metres_per_unit)
+        .filter(|&&own| own != frame.metres_per_unit);
+    sign * loose.provenance.evidence_for_z >= 0.0 && fits(frame.metres_per_unit) && !rivals.any(|&own| fits(own))
+}
+
+fn of_loose(study: &Study, import: &Import, sensors: &[Given]) -> Result<Framing> {
     let framing = infer(study, import, sensors)?;
     let vertices = &import.scene.polygons.vertices;
     let units = framing.units();

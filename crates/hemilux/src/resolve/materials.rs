@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use scene::bsdf::{KINDS, Values};
-use scene::{Bsdf, Material, Rgb, Role, Scene, Standing};
+use scene::{Bsdf, Material, Rgb, Role, Scene, Standing, Surface};
 
 use super::patterns;
 use crate::error::{Error, Result};
@@ -22,12 +22,31 @@ pub fn assign(study: &Study, stated: &Scene) -> Result<Scene> {
     Ok(scene)
 }
 
+/// Where a pattern matches both the panes and the frame of an element, glass is for the one and the rest for the other.
+fn reached(pattern: &str, spec: &MaterialSpec, scene: &Scene) -> Result<Vec<bool>> {
+    let matches = patterns::surfaces(pattern, scene)?;
+    if pattern == "*" || (spec.kinds().is_empty() && spec.emission().is_none()) {
+        return Ok(matches);
+    }
+    let transmits = ["transmittance", "diffuse_transmittance", "bsdf"].iter().any(|key| spec.has(key));
+    let is_alike = |surface: &Surface| scene.materials[surface.material as usize].transmits() == transmits;
+    let element = |surface: &Surface| surface.element.as_ref().map(Arc::as_ptr);
+    let matched = || scene.surfaces.iter().zip(&matches);
+    let served: FxHashSet<_> =
+        matched().filter(|own| *own.1 && is_alike(own.0)).filter_map(|own| element(own.0)).collect();
+    Ok(matched()
+        .map(|(surface, &matches)| {
+            matches && (is_alike(surface) || element(surface).is_none_or(|own| !served.contains(&own)))
+        })
+        .collect())
+}
+
 fn with_materials(study: &Study, stated: &Scene) -> Result<Scene> {
     if study.materials.is_empty() {
         return Ok(stated.clone());
     }
     let matches =
-        study.materials.keys().map(|pattern| patterns::surfaces(pattern, stated)).collect::<Result<Vec<_>>>()?;
+        study.materials.iter().map(|(pattern, spec)| reached(pattern, spec, stated)).collect::<Result<Vec<_>>>()?;
     let mut scene = Scene { materials: Vec::new(), ..stated.clone() };
     let mut numbers = FxHashMap::default();
     // Each pattern, with each kind of material that it came to be part of.

@@ -8,6 +8,7 @@ pub mod materials;
 pub mod patterns;
 pub mod sensors;
 pub mod shading;
+pub mod site;
 pub mod sky;
 pub mod spaces;
 pub mod views;

@@ -33,13 +33,14 @@ fn matching(pattern: &str, what: &str, things: &[Vec<&str>]) -> Result<Vec<bool>
 /// A surface's first names are those of its object and its file.
 const WIDER_NAMES: usize = 3;
 
-/// The names of each surface: its object, file, material and group, and each of several groups.
+/// The names of each surface: its object, file, material and group, each of several groups, and its element's tags.
 pub fn names_of_surfaces(scene: &Scene) -> Vec<Vec<&str>> {
     let mut all = Vec::new();
-    for Surface { material_name, object, group, file, .. } in &scene.surfaces {
+    for Surface { material_name, object, group, file, element, .. } in &scene.surfaces {
         let stem = file.rsplit_once('.').map_or(&file[..], |parts| parts.0);
-        let groups = group.split(' ').filter(|_| group.contains(' '));
-        all.push([object, stem, file, material_name, group].into_iter().chain(groups).collect());
+        let groups = group.split(' ').filter(|_| group.contains(' ') && element.is_none());
+        let tags = element.iter().flat_map(|own| &own.tags).map(String::as_str);
+        all.push([object, stem, file, material_name, group].into_iter().chain(groups).chain(tags).collect());
     }
     all
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use formats::{MOST_SENSORS, SensorRow};
 use mesh::Model;
 use rayon::prelude::*;
-use scene::{Frame, Point, Scene, Sensor, SensorGrid, UpAxis, Vector};
+use scene::{Frame, Point, Scene, Sensor, SensorGrid, SpaceKind, UpAxis, Vector};
 use spaces::{Grid, GridRules, Naming, Placer, Room, Sensors, surface_grid};
 use visibility::Bounds;
 
@@ -23,14 +23,13 @@ pub enum Given {
     Surfaces { name: String, pattern: String, offset_m: f64 },
 }
 
+fn row_of(sensor: &Sensor) -> SensorRow {
+    SensorRow { position: sensor.position, normal: Some(sensor.normal), ..SensorRow::default() }
+}
+
 impl Given {
     pub fn of(name: &str, naming: Naming, sensors: &[Sensor]) -> Self {
-        let rows = sensors.iter().map(|sensor| SensorRow {
-            position: sensor.position,
-            normal: Some(sensor.normal),
-            ..SensorRow::default()
-        });
-        Self::Rows { name: name.to_owned(), naming, rows: rows.collect() }
+        Self::Rows { name: name.to_owned(), naming, rows: sensors.iter().map(row_of).collect() }
     }
 
     pub fn rows(&self) -> &[SensorRow] {
@@ -142,11 +141,16 @@ impl Site<'_> {
 
     fn own_sensors(&self) -> Vec<Given> {
         let in_model = |grid: &SensorGrid| {
-            Given::of(
-                &grid.name,
-                Naming::Listed,
-                &grid.sensors.iter().map(|&sensor| self.frame.sensor_to_model(sensor)).collect::<Vec<_>>(),
-            )
+            let mean = grid.areas.iter().sum::<f64>() / grid.areas.len() as f64;
+            let row = |(number, &sensor): (usize, &Sensor)| SensorRow {
+                weight: grid.areas.get(number).filter(|_| mean > 0.0).map(|area| (area / mean) as f32),
+                ..row_of(&self.frame.sensor_to_model(sensor))
+            };
+            Given::Rows {
+                name: grid.name.clone(),
+                naming: Naming::Listed,
+                rows: grid.sensors.iter().enumerate().map(row).collect(),
+            }
         };
         let everywhere = (self.scene.grids.is_empty() && !self.rooms.is_empty()).then(|| Given::Rooms("*".to_owned()));
         self.scene.grids.iter().map(in_model).chain(everywhere).collect()
@@ -171,14 +175,20 @@ impl Site<'_> {
         let up = self.frame.direction_to_model(Vector::z());
         let named = rows.iter().map(|row| {
             let (name, naming) = row.grid.as_deref().map_or((name, naming), |own| (own, Naming::Listed));
-            (Sensor { position: in_model(row, self.frame), normal: row.normal.unwrap_or(up) }, name, naming)
+            (
+                Sensor { position: in_model(row, self.frame), normal: row.normal.unwrap_or(up) },
+                name,
+                naming,
+                row.weight.unwrap_or(1.0),
+            )
         });
         placer.add_given(&named.collect::<Vec<_>>());
         Ok(())
     }
 
     fn add_rooms(&self, placer: &mut Placer, pattern: &str, rules: &GridRules) -> Result<()> {
-        let wanted = patterns::rooms(pattern, self.rooms)?;
+        let mut wanted = patterns::rooms(pattern, self.rooms)?;
+        wanted.retain(|&room| pattern != "*" || self.rooms[room].kind != SpaceKind::Outdoors);
         check_count(
             placer,
             wanted.iter().map(|&room| self.rooms[room].area_m2).sum::<f64>() / rules.spacing_m.powi(2),

@@ -4,6 +4,7 @@ use daylight::{Control, ShadingGroup};
 use formfactor::Viewpoint;
 use indexmap::IndexMap;
 use mesh::Model;
+use rustc_hash::FxHashMap;
 use scene::{Bsdf, Frame, Material, Rgb, Sensor, Vector};
 use spaces::{Room, Window};
 
@@ -62,8 +63,11 @@ fn device(spec: &ShadingSpec, key: &str, frame: &Frame, hours: usize) -> Result<
         }
         _ => (Control::Sun, "under the 2 % rule"),
     };
-    let names: Vec<&str> = states.iter().map(|state| state.description.as_str()).collect();
-    Ok(Device { words: format!("window groups change to {} {by}", names.join(", then ")), states, control })
+    Ok(Device { words: format!("window groups change to {} {by}", kinds(&states)), states, control })
+}
+
+fn kinds(states: &[Bsdf]) -> String {
+    states.iter().map(|state| state.description.as_str()).collect::<Vec<_>>().join(", then ")
 }
 
 /// For a year of so many hours.
@@ -78,6 +82,19 @@ pub fn groups(
     let has_customary = study.annual.blinds.unwrap_or(study.rules().follows_occupants);
     let mut devices = vec![customary(study)];
     let mut device_of = vec![has_customary.then_some(0); windows.len()];
+    let mut of_groups = FxHashMap::default();
+    for (window, device) in windows.iter().zip(&mut device_of).filter(|_| study.has_blinds()) {
+        let Some(states) = &window.states else { continue };
+        let kinds = kinds(&states.list);
+        *device = Some(*of_groups.entry((&states.group, kinds.clone())).or_insert_with(|| {
+            devices.push(Device {
+                words: format!("window groups change to {kinds} under the 2 % rule"),
+                states: states.list.clone(),
+                control: Control::Sun,
+            });
+            devices.len() - 1
+        }));
+    }
     let names: Vec<String> = windows.iter().map(|window| window.name.clone()).collect();
     for (number, spec) in study.annual.shading.iter().flatten().enumerate().filter(|_| study.has_blinds()) {
         let matches = patterns::windows(spec.windows.as_deref().unwrap_or("*"), &names)?;
@@ -86,7 +103,16 @@ pub fn groups(
     }
     let mut members = IndexMap::<_, Vec<usize>>::new();
     for (number, (window, device)) in windows.iter().zip(device_of).enumerate() {
-        let Some((key, device)) = window.blind_key(rooms, study.model.north).zip(device) else { continue };
+        let Some((key, device)) = window.blind_key(rooms, study.north_deg()).zip(device) else { continue };
+        if devices[device].states.is_empty() {
+            return Err(Error::study(
+                format!(
+                    "the states of the window '{}' move shades, or let more light in, and cannot be followed",
+                    window.name
+                ),
+                "give it a blind, a tint or a BSDF under annual.shading in a study",
+            ));
+        }
         let clearest = window.glass(model).and_then(|lobes| lobes.transmittance).unwrap_or(1.0);
         let mut tints = devices[device]
             .states

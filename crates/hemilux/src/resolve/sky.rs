@@ -3,6 +3,7 @@
 use chrono::{DateTime, FixedOffset, NaiveDateTime};
 use sky::{Daylight, Direction, Pattern, Place, Weather};
 
+use super::site::weather_notes;
 use crate::error::{Error, Result};
 use crate::study::{SkySpec, SkyType};
 use crate::summary::SkyFacts;
@@ -21,11 +22,12 @@ pub struct Sky {
 }
 
 impl Sky {
-    pub fn new(spec: &SkySpec, north_deg: f64) -> Result<Self> {
+    /// `site_deg` is the model's own.
+    pub fn new(spec: &SkySpec, north_deg: f64, site_deg: Option<[f64; 2]>) -> Result<Self> {
         let ((kind, daylight, has_sun), notes) = match &spec.weather {
             Some(file) => {
-                let (daylight, notes) = measured(spec, &formats::read_weather_as_it_is(file)?)?;
-                (("perez".to_owned(), daylight, true), notes)
+                let weather = formats::read_weather_as_it_is(file)?;
+                (("perez".to_owned(), measured(spec, &weather)?, true), weather_notes(&weather, site_deg))
             }
             None => (standard(spec)?, Vec::new()),
         };
@@ -120,8 +122,8 @@ pub fn check_weather_alone(spec: &SkySpec) -> Result<()> {
     }
 }
 
-/// The sky of the weather file's hour that holds the study's time, and the file's notes.
-fn measured(spec: &SkySpec, weather: &Weather) -> Result<(Daylight, Vec<String>)> {
+/// The sky of the weather file's hour that holds the study's time.
+fn measured(spec: &SkySpec, weather: &Weather) -> Result<Daylight> {
     check_weather_alone(spec)?;
     let text = spec.time.as_ref().ok_or_else(|| {
         Error::study(
@@ -131,7 +133,7 @@ fn measured(spec: &SkySpec, weather: &Weather) -> Result<(Daylight, Vec<String>)
     })?;
     let hour = weather.hour_at(&parse_time(text, Some(weather.zone()))?);
     let lacks = || Error::study(format!("the weather file has no light for {text}"), "choose another hour");
-    Ok((weather.daylight(hour.filter(|&hour| !weather.missing[hour]).ok_or_else(lacks)?), weather.notes.clone()))
+    Ok(weather.daylight(hour.filter(|&hour| !weather.missing[hour]).ok_or_else(lacks)?))
 }
 
 fn parse_time(text: &str, default_zone: Option<FixedOffset>) -> Result<DateTime<FixedOffset>> {

@@ -2,12 +2,13 @@
 
 use indexmap::IndexMap;
 use mesh::{Convex, Model};
+use metrics::Use;
 use rustc_hash::FxHashSet;
-use scene::{Frame, Opening, Point, Scene, Space};
+use scene::{Frame, Opening, Point, Scene, Space, SpaceKind};
 use spaces::{Blind, Room, Windows};
 use visibility::Bounds;
 
-use super::assessment::is_occupied;
+use super::assessment::{is_occupied, use_of};
 use super::patterns;
 use crate::error::{Error, Result};
 use crate::study::{RoomSpec, Study};
@@ -38,7 +39,7 @@ fn stated(spec: &RoomSpec, key: &str, frame: &Frame, scene: &Scene, model: &Mode
             ));
         }
         let holes = spec.holes.iter().flatten().map(|hole| in_scene(frame, model, hole, key)).collect::<Result<_>>()?;
-        return Ok(vec![Space { name, outline, holes, height_m: None }]);
+        return Ok(vec![Space { name, outline, holes, ..Space::default() }]);
     }
     let Some(pattern) = &spec.surfaces else { return Ok(Vec::new()) };
     let wanted = patterns::surfaces(pattern, scene)?;
@@ -108,6 +109,7 @@ pub fn rooms(study: &Study, frame: &Frame, scene: &Scene, model: &Model, mut fou
             room.height_m = spec.height.or(room.height_m);
             is_scored = spec.scored.or(is_scored);
             is_outdoors = spec.outdoors.unwrap_or(is_outdoors);
+            room.kind = if spec.outdoors == Some(false) { SpaceKind::Room } else { room.kind };
         }
         room.is_scored = is_scored.unwrap_or_else(|| is_occupied(&room));
         rooms.extend((!is_outdoors).then_some(room));
@@ -125,8 +127,13 @@ pub fn with_outlines(study: &Study, frame: &Frame, rooms: &[Room]) -> Study {
             name: Some(room.name.clone()),
             outline: Some(in_model(&space.outline)),
             holes: Some(space.holes.iter().map(in_model).collect()).filter(|holes: &Vec<_>| !holes.is_empty()),
-            usage: room.usage.clone(),
-            scored: Some(room.is_scored).filter(|&own| own != is_occupied(room)),
+            // An outline has no categories to tell its use.
+            usage: room
+                .usage
+                .clone()
+                .or(use_of(room).filter(|_| !room.categories.is_empty()).map(|own| own.name().to_owned())),
+            outdoors: (room.kind == SpaceKind::Outdoors).then_some(true),
+            scored: Some(room.is_scored).filter(|&own| own != use_of(room).is_none_or(Use::is_occupied)),
             ..RoomSpec::default()
         };
         room.spaces().iter().map(spec).collect::<Vec<_>>()

@@ -4,13 +4,14 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use display::{Camera, Highlight, PictureSettings, Projection, Shading};
 use nalgebra::{Rotation2, Vector2};
-use scene::{Point, Vector};
+use scene::{Frame, Lens, Point, Scene, UniqueNames, Vector};
 use spaces::{Room, Window};
 
 use super::patterns;
 use super::sensors::Site;
 use crate::error::{Error, Result};
-use crate::study::{HighlightModel, ImageFormat, ProjectionKind as Kind, ShadingModel, ViewSpec};
+use crate::output::slug;
+use crate::study::{HighlightModel, ImageFormat, ProjectionKind as Kind, ShadingModel, Study, ViewSpec};
 
 /// Plans and cut-aways show what is below this height above the floor.
 const CUT_M: f64 = 2.0;
@@ -19,6 +20,42 @@ pub struct View {
     pub camera: Camera,
     pub settings: PictureSettings,
     pub formats: Vec<ImageFormat>,
+}
+
+/// The study's views, or else the scene's, or else one that is chosen.
+pub fn specs(study: &Study, scene: &Scene, frame: &Frame) -> Vec<ViewSpec> {
+    const WIDTH: f64 = 1600.0;
+    let size = |[across, up]: [f64; 2]| Some([across, up].map(|own| (WIDTH * own / across.max(up)).max(16.0) as usize));
+    let mut names = UniqueNames::default();
+    let spec = |view: &scene::View| {
+        let placed = ViewSpec {
+            name: Some(names.take(&slug(&view.name).to_lowercase())),
+            eye: Some(frame.to_model(view.eye).into()),
+            target: Some(frame.to_model(view.eye + view.forward).into()),
+            up: Some(frame.direction_to_model(view.up).into()),
+            ..ViewSpec::default()
+        };
+        match view.lens {
+            Lens::Perspective { angles_deg } => ViewSpec {
+                projection: Some(Kind::ThreePoint),
+                fov: Some(angles_deg[0]),
+                size: size(angles_deg.map(|own| (own / 2.0).to_radians().tan())),
+                ..placed
+            },
+            Lens::Parallel { size: own } => ViewSpec {
+                projection: Some(Kind::Orthographic),
+                span: Some(own[0] / frame.metres_per_unit),
+                size: size(own),
+                ..placed
+            },
+            Lens::Fisheye => ViewSpec { projection: Some(Kind::Fisheye), ..placed },
+        }
+    };
+    match (&study.views[..], &scene.views[..]) {
+        ([], []) => vec![ViewSpec::default()],
+        ([], own) => own.iter().map(spec).collect(),
+        (given, _) => given.to_vec(),
+    }
 }
 
 /// What a view says, in the scene's frame.

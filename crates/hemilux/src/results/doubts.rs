@@ -9,6 +9,7 @@ use crate::output::some_of;
 use crate::resolve::assessment::use_of;
 use crate::resolve::patterns;
 use crate::stages::Stages;
+use crate::study::SkySpec;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Doubt {
@@ -40,11 +41,9 @@ pub fn of_model(stages: &Stages) -> Vec<Doubt> {
     let mut is_used = vec![false; scene.materials.len()];
     let mut is_massive = is_used.clone();
     model.repairs.massive_glass.iter().for_each(|&polygon| is_massive[material_of(polygon)] = true);
-    if scene
-        .materials
-        .iter()
-        .any(|material| matches!(material.standing, Standing::Impossible(_) | Standing::ShownClear))
-    {
+    if scene.materials.iter().any(|material| {
+        matches!(material.standing, Standing::Impossible(_) | Standing::Unread(_) | Standing::ShownClear)
+    }) {
         let mut has_opaque = vec![false; model.components.len()];
         let opaque = (0..model.facets.len()).filter(|&facet| !model.is_glass(facet));
         opaque.for_each(|facet| has_opaque[model.face_of(facet).component as usize] = true);
@@ -60,14 +59,15 @@ pub fn of_model(stages: &Stages) -> Vec<Doubt> {
         let is_structure =
             || ["wall", "floor", "ceiling", "roof", "slab"].contains(&words(name).concat().trim_end_matches('s'));
         let why = match standing {
-            Standing::Impossible(why) => why,
+            Standing::Impossible(why) => format!("is like no real surface: {why}"),
+            Standing::Unread(why) => format!("cannot be followed: {why}"),
             Standing::ShownClear if is_massive[number] || is_structure() => {
-                "it is transparent, but on a wall, a slab or a whole solid"
+                "is like no real surface: it is transparent, but on a wall, a slab or a whole solid".to_owned()
             }
             _ => return None,
         };
         is_used[number].then(|| Doubt {
-            cause: format!("the material '{name}' is like no real surface: {why}"),
+            cause: format!("the material '{name}' {why}"),
             hint: format!(
                 "say what it is, as in --material '{name}=0.5' or '{name}=glass:0.65', or add --without '{name}'"
             ),
@@ -82,7 +82,45 @@ pub fn of_model(stages: &Stages) -> Vec<Doubt> {
         cause: format!("the space at {} has walls, a ceiling and a window, but no floor", place(stages, point)),
         hint: "export the model with its floor slabs".to_owned(),
     });
-    scene.materials.iter().enumerate().filter_map(of_material).chain(floorless).collect()
+    let sky = stages
+        .source
+        .provenance
+        .sky
+        .as_ref()
+        .filter(|_| stages.study.sky == SkySpec::default() && !stages.study.is_about_windows());
+    let sky = sky.map(|place| Doubt {
+        cause: format!("{place}: a scene's own sky and sun are not read"),
+        hint: "say which to take in their place, as with --sky overcast or --weather".to_owned(),
+    });
+    scene
+        .materials
+        .iter()
+        .enumerate()
+        .filter_map(of_material)
+        .chain(of_losses(stages))
+        .chain(floorless)
+        .chain(sky)
+        .collect()
+}
+
+/// Elements that the building would not be whole without.
+fn of_losses(stages: &Stages) -> Option<Doubt> {
+    let kept = stages.scene.surfaces.iter().filter(|surface| surface.role != Role::Omitted);
+    let lost = kept.filter_map(|surface| {
+        let element = surface.element.as_ref()?;
+        Some((&surface.file, &element.name, element.tags.last()?, element.loss.as_ref()?))
+    });
+    let lost: IndexSet<_> = lost.collect();
+    let (file, _, tag, _) = lost.first()?;
+    Some(Doubt {
+        cause: format!(
+            "{file} is incomplete, as elements lack geometry: {}",
+            some_of(lost.iter().map(|(_, name, tag, why)| format!("{tag} '{name}' ({why})")))
+        ),
+        hint: format!(
+            "export it again, as a Reference View or with tessellated shapes, or leave each out, as with --without '{tag}'"
+        ),
+    })
 }
 
 pub fn check_model(stages: &Stages) -> Result<()> {

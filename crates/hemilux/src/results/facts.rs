@@ -34,13 +34,14 @@ pub fn model(stages: &Stages) -> ModelFacts {
         up_reason: framing.up_reason.clone(),
         units: framing.units().to_string(),
         units_reason: framing.units_reason.clone(),
-        north_deg: stages.study.model.north,
+        north_deg: stages.study.north_deg(),
+        site_deg: stages.site_deg(),
         size_m: stages.model.bounds().size().map(|size| (f64::from(size) * 1e3).round() / 1e3).into(),
         polygons: stages.scene.polygons.len(),
         glazing_m2: stages.model.glazing_m2(),
         lights: stages.scene.lights.len(),
         lumens: stages.context().emitters.lumens(),
-        repairs: counted.chain(areas).collect(),
+        repairs: counted.chain(areas).chain(warnings::remarks(stages, false)).collect(),
     }
 }
 
@@ -54,6 +55,7 @@ pub fn check(stages: &Stages) -> Check {
             use_assumed: room.usage.is_none() && use_of(room).is_some(),
             scored: room.is_scored,
             storey: room.storey + 1,
+            storey_name: room.storey_name.clone(),
             area_m2: room.area_m2,
             height_m: room.height_m,
             windows_m2: windows.fold(0.0, |sum, window| sum + window.area_m2),
@@ -77,7 +79,7 @@ pub fn windows(stages: &Stages) -> Vec<WindowFacts> {
     let rounded = |value: f64, steps: f64| (value * steps).round() / steps + 0.0;
     let facts = |window: &Window| {
         let tilt_deg = rounded(window.tilt_deg(), 10.0);
-        let bearing_deg = window.outward.x.atan2(window.outward.y).to_degrees() + stages.study.model.north;
+        let bearing_deg = window.outward.x.atan2(window.outward.y).to_degrees() + stages.study.north_deg();
         WindowFacts {
             name: window.name.clone(),
             room: window.room.map(|room| stages.rooms()[room].name.clone()),

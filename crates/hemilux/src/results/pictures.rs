@@ -8,14 +8,14 @@ use transport::Watcher;
 use super::warnings::darkness;
 use crate::error::{Error, Result};
 use crate::output::{Files, Outputs, slug};
-use crate::resolve::views::View;
+use crate::resolve::views::{self, View};
 use crate::stages::Stages;
-use crate::study::{ImageFormat, ViewSpec};
+use crate::study::ImageFormat;
 
 /// The study's views, each with the stem of its files' names.
 fn views(stages: &Stages, light: &SurfaceLight) -> Result<Vec<(String, View)>> {
     let Stages { study, model, .. } = stages;
-    let specs = if study.views.is_empty() { &[ViewSpec::default()][..] } else { &study.views };
+    let specs = views::specs(study, &stages.scene, stages.frame());
     let ambient_lux = light.ambient_lux(display::focus(model, stages.rooms()).size().cast());
     let mut views: Vec<(String, View)> = Vec::new();
     for (number, spec) in specs.iter().enumerate() {
@@ -27,7 +27,7 @@ fn views(stages: &Stages, light: &SurfaceLight) -> Result<Vec<(String, View)>> {
                 "give them different names",
             ));
         }
-        views.push((name, View::new(&stages.site(), stages.windows(), spec, study.model.north, ambient_lux)?));
+        views.push((name, View::new(&stages.site(), stages.windows(), spec, study.north_deg(), ambient_lux)?));
     }
     Ok(views)
 }

@@ -52,7 +52,7 @@ fn storeys<'a>(stages: &'a Stages, viewpoints: &[Viewpoint]) -> Vec<(usize, f64,
 /// One plan for each storey, with the ending of its file's name.
 fn draw_plans(stages: &Stages, title: &str, values: &[f64], mark: Mark) -> Vec<(String, Svg)> {
     let viewpoints = stages.viewpoints();
-    let north_deg = stages.study.model.north;
+    let north_deg = stages.study.north_deg();
     let has_several = stages.rooms().iter().any(|room| room.storey > 0);
     let plan = |(storey, floor_z, zones): (usize, f64, Vec<&Zone>)| {
         let grid = |zone: &&Zone| {
@@ -101,7 +101,11 @@ fn draw_plans(stages: &Stages, title: &str, values: &[f64], mark: Mark) -> Vec<(
         let shown = (0..stages.rooms().len()).filter(|&room| is_here(room) && matches!(mark, Mark::Dots));
         let floors = shown.flat_map(|room| stages.rooms()[room].spaces()).collect();
         let (title, ending) = if has_several {
-            (format!("{title}, storey {}", storey + 1), format!("-{}", storey + 1))
+            let name = stages.rooms().iter().find(|room| room.storey == storey && !room.storey_name.is_empty());
+            (
+                format!("{title}, {}", name.map_or(format!("storey {}", storey + 1), |room| room.storey_name.clone())),
+                format!("-{}", storey + 1),
+            )
         } else {
             (title.to_owned(), String::new())
         };

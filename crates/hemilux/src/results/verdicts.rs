@@ -163,7 +163,7 @@ fn at_windows(stages: &Stages, trial: &Trial, judged: &mut Judged) {
             weather,
             day,
             lowest_deg,
-            stages.study.model.north,
+            stages.study.north_deg(),
         );
         Some((hours, format!("{}, with the sun above {lowest_deg} degrees", weather.date(day))))
     });

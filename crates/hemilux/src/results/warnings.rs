@@ -1,8 +1,8 @@
 //! What the user should look at before trusting a result.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
-use scene::{Point, Standing, Vector};
+use scene::{Point, SpaceKind, Standing, Vector};
 use spaces::Locator;
 
 use super::doubts::Doubt;
@@ -10,6 +10,7 @@ use crate::error::Error;
 use crate::output::some_of;
 use crate::resolve::patterns;
 use crate::stages::Stages;
+use crate::study::SkySpec;
 
 /// Each list of names is a short one, from [`some_of`].
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -18,6 +19,8 @@ pub enum Warning {
     MissingFiles(String),
     #[error("these materials are in no library, and take 0.2, 0.5 or 0.7 by the way that they face: {0}")]
     MissingMaterials(String),
+    #[error("{0}")]
+    Remark(String),
     #[error("{0}")]
     Doubt(Doubt),
     #[error("no verdict can be given, as {0}")]
@@ -32,6 +35,10 @@ pub enum Warning {
     NoTargets(String),
     #[error("glass is buried in, or stuck on, a thick wall that has no opening, and lets no light in: {0}")]
     BuriedGlass(String),
+    #[error("the sky at {0} is left out, and the study's stands in its place")]
+    OwnSky(String),
+    #[error("these windows do not take their later states, which move shades or let more light in: {0}")]
+    StatesUnread(String),
     #[error("rooms are open to the sky: {0}")]
     OpenRooms(String),
     #[error("sensors lie inside solids, at these rows: {0}")]
@@ -106,21 +113,39 @@ fn buried_glass(stages: &Stages) -> IndexSet<String> {
     in_walls.chain(on_walls).map(words).collect()
 }
 
+/// What was done with parts of the files, by kind.
+pub fn remarks(stages: &Stages, are_warnings: bool) -> impl Iterator<Item = String> {
+    let mut names = IndexMap::<&str, IndexSet<&String>>::new();
+    for remark in stages.source.provenance.remarks.iter().filter(|own| own.is_warning == are_warnings) {
+        names.entry(remark.what).or_default().insert(&remark.name);
+    }
+    names.into_iter().map(|(what, names)| format!("{what}: {}", some_of(names)))
+}
+
 pub fn of_model(stages: &Stages) -> Vec<Warning> {
     let not_found = stages.scene.materials.iter().filter(|material| material.standing == Standing::NotFound);
-    let roofless = stages.rooms().iter().filter(|room| room.roofless_share > 0.01);
+    let roofless = stages.rooms().iter().filter(|room| room.roofless_share > 0.01 && room.kind != SpaceKind::Outdoors);
     let buried = stages.sensors.buried(&stages.model, stages.rooms());
 
     let warnings = [
         about(Warning::MissingFiles, &stages.source.provenance.missing),
         about(Warning::MissingMaterials, not_found.map(|material| &material.name).collect::<IndexSet<_>>()),
+        stages.source.provenance.sky.clone().filter(|_| stages.study.sky != SkySpec::default()).map(Warning::OwnSky),
+        about(
+            Warning::StatesUnread,
+            stages
+                .windows()
+                .iter()
+                .filter(|own| stages.study.has_blinds() && own.states.as_ref().is_some_and(|own| own.unread > 0))
+                .map(|own| &own.name),
+        ),
         about(Warning::BuriedGlass, buried_glass(stages)),
         about(Warning::OpenRooms, roofless.map(|room| format!("{} ({:.0} %)", room.name, 100.0 * room.roofless_share))),
         about(Warning::BuriedSensors, buried.iter().map(|sensor| sensor + 1)),
         stages.tables.optics.has_too_many_mirrors().then_some(Warning::TooManyMirrors),
         (stages.sensors.points.is_empty() && !stages.study.is_about_windows()).then_some(Warning::NoSensors),
     ];
-    warnings.into_iter().flatten().collect()
+    warnings.into_iter().flatten().chain(remarks(stages, true).map(Warning::Remark)).collect()
 }
 
 /// The error for a study in which no light reaches any sensor.

@@ -62,20 +62,20 @@ impl Stages {
     /// The scene as it exists, and as it is proposed. A pattern need match in only one of them.
     pub fn existing_and_proposed(study: &Study, progress: Arc<Progress>) -> Result<[Self; 2]> {
         study.check()?;
-        let study = Study { sensors: Vec::new(), lights: Vec::new(), standard: None, ..study.clone() };
+        let mut study = Study { sensors: Vec::new(), lights: Vec::new(), standard: None, ..study.clone() };
         let existing = Source::new(Origin::Files, &study, &[], &progress)?;
         let mut other = Study { rooms: Vec::new(), windows: Vec::new(), ..study.clone() };
         other.model.files.clone_from(&study.neighbours.proposed);
         other.model.up = Some(existing.framing.up());
         other.model.units = Some(existing.framing.units());
         let proposed = Source::new(Origin::Files, &other, &[], &progress)?;
+        let mut of_both = existing.provenance.clone();
+        of_both.append(proposed.provenance.clone());
+        resolve::site::fill_in(&mut study, &of_both)?;
+        other.model.north = study.model.north;
         let matches = |pattern: &String, source: &Source| resolve::patterns::surfaces(pattern, &source.scene).is_ok();
-        let kept = |mut study: Study, [own, other]: [&Source; 2]| {
-            let keeps = |pattern: &String| matches(pattern, own) || !matches(pattern, other);
-            study.materials.retain(|pattern, _| keeps(pattern));
-            study.model.context.retain(keeps);
-            study.model.without.retain(keeps);
-            study
+        let kept = |study: Study, [own, other]: [&Source; 2]| {
+            study.with_patterns(|pattern| matches(pattern, own) || !matches(pattern, other))
         };
         let (study, other) = (kept(study, [&existing, &proposed]), kept(other, [&proposed, &existing]));
         let of = |study: &Study, source| {
@@ -146,6 +146,7 @@ impl Stages {
         let mut study = study.clone();
         study.model.up = Some(source.framing.up());
         study.model.units = Some(source.framing.units());
+        resolve::site::fill_in(&mut study, &source.provenance)?;
         let sampling =
             earlier.map_or(Sampling { seed: Seed::default(), tuning: Tuning::SENSORS }, |stages| stages.sampling);
         Ok(Self {
@@ -171,6 +172,10 @@ impl Stages {
 
     pub fn frame(&self) -> &Frame {
         &self.source.framing.frame
+    }
+
+    pub fn site_deg(&self) -> Option<[f64; 2]> {
+        self.source.provenance.site_deg
     }
 
     pub fn rooms(&self) -> &[Room] {

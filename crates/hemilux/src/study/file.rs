@@ -19,12 +19,7 @@ impl Study {
     }
 
     fn parse(text: &str, name: &Path) -> Result<Self> {
-        let at_line = |error: &serde_json::Error, key: String| {
-            let cause = error.to_string();
-            let cause = format!("{key}{}", cause.rsplit_once(" at line ").map_or(&cause[..], |parts| parts.0));
-            formats::Error { line: Some(error.line()), ..formats::Error::in_file(name, cause) }
-        };
-        let whole: Value = serde_json::from_str(text).map_err(|error| at_line(&error, String::new()))?;
+        let whole: Value = serde_json::from_str(text).map_err(|error| formats::Error::of_json(name, "", &error))?;
         if let Some(format) = whole["format"].as_u64().filter(|&format| format > FORMAT.into()) {
             return Err(Error::study(
                 format!("{} has format {format}, and this version reads up to {FORMAT}", name.display()),
@@ -32,7 +27,7 @@ impl Study {
             ));
         }
         let study = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
-        Ok(study.map_err(|error| at_line(error.inner(), format!("{}: ", error.path())))?)
+        Ok(study.map_err(|error| formats::Error::of_json(name, &format!("{}: ", error.path()), error.inner()))?)
     }
 
     /// The text of a study file that would stand in `folder`.
@@ -70,12 +65,12 @@ impl Study {
             .chain(shading)
     }
 
-    /// The study in one `.json` file, or else the default study of some OBJ files.
+    /// The study in one `.json` file, or else the default study of some models.
     pub fn of_inputs(inputs: &[PathBuf]) -> Result<Self> {
-        match inputs
-            .iter()
-            .find(|input| input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")))
-        {
+        match inputs.iter().find(|input| {
+            input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+                && !formats::is_model(input)
+        }) {
             Some(file) if inputs.len() == 1 => Self::read(file),
             Some(file) => Err(Error::study(
                 format!("{} is a study, and cannot be one of several models", file.display()),

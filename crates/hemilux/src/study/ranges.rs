@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 impl Study {
     /// Refuses values that are out of range.
     pub(crate) fn check(&self) -> Result<()> {
-        within("model.north", [self.model.north], -360.0..=360.0, "degrees from -360 to 360")?;
+        within("model.north", self.model.north, -360.0..=360.0, "degrees from -360 to 360")?;
         self.materials
             .iter()
             .try_for_each(|(pattern, material)| check_material(&format!("materials.{pattern}"), material))?;

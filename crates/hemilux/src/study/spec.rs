@@ -33,7 +33,8 @@ pub struct Study {
     pub format: Option<u32>,
     /// The geometry.
     pub model: ModelSpec,
-    /// Materials by pattern. `*` and `?` are wildcards; a pattern matches the name of a material or group or, if none,
+    /// Materials by pattern. `*` and `?` are wildcards; a pattern matches the name of a material or group, or an
+    /// element's class, type or name or, if none,
     /// that of an object or file, in any case. Where several match, the last one wins.
     #[serde(skip_serializing_if = "is_default")]
     pub materials: IndexMap<String, MaterialSpec>,
@@ -81,14 +82,15 @@ pub struct Study {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ModelSpec {
-    /// OBJ files that form one scene.
+    /// IFC, HBJSON, Radiance, glTF and OBJ files that form one scene.
     pub files: Vec<PathBuf>,
     /// The axis that points up. Worked out from the model if not given.
     pub up: Option<Up>,
     /// `m`, `cm`, `mm`, `ft`, `in`, or metres per unit. Worked out from the model if not given.
     pub units: Option<Units>,
-    /// Degrees that north is turned anticlockwise, seen from above, from +Y (up z) or -Z (up y).
-    pub north: f64,
+    /// Degrees that north is turned anticlockwise, seen from above, from +Y (up z) or -Z (up y). Default the
+    /// model's own true north, or 0.
+    pub north: Option<f64>,
     /// Patterns for the parts to leave out.
     #[serde(skip_serializing_if = "is_default")]
     pub without: Vec<String>,
@@ -113,7 +115,7 @@ pub struct SkySpec {
     pub sun_azimuth: Option<f64>,
     /// Direct normal illuminance. Default 0; for `clear` and `cie:11` to `cie:15`, 127,500 exp(-0.21 / sin altitude).
     pub sun_lux: Option<f64>,
-    /// Latitude and longitude in degrees; north and east are positive. With `time`, it places the sun.
+    /// Latitude and longitude in degrees; north and east are positive. With `time`, it places the sun. Default an IFC's site.
     pub location: Option<[f64; 2]>,
     /// ISO 8601 with its offset, such as `2027-06-21T14:30+02:00`. With `weather`, no offset means the file's
     /// standard time.
@@ -202,7 +204,7 @@ impl SkySpec {
 }
 
 impl Study {
-    /// The default study of one OBJ file.
+    /// The default study of one model.
     pub fn of_model(file: impl Into<PathBuf>) -> Self {
         Self { model: ModelSpec { files: vec![file.into()], ..ModelSpec::default() }, ..Self::default() }
     }
@@ -211,6 +213,19 @@ impl Study {
     pub fn override_material(&mut self, pattern: &str, material: MaterialSpec) {
         let earlier = self.materials.shift_remove(pattern).unwrap_or_default();
         self.materials.insert(pattern.to_owned(), earlier.then(&material));
+    }
+
+    /// Once the model has been read, it is filled in.
+    pub(crate) fn north_deg(&self) -> f64 {
+        self.model.north.unwrap_or(0.0)
+    }
+
+    /// With only some of the patterns for surfaces.
+    pub(crate) fn with_patterns(mut self, keeps: impl Fn(&String) -> bool) -> Self {
+        self.materials.retain(|pattern, _| keeps(pattern));
+        self.model.context.retain(&keeps);
+        self.model.without.retain(&keeps);
+        self
     }
 
     /// What messages call its model.

@@ -4,6 +4,7 @@ use metrics::{AnnualFigures, Autonomy, Plane, Source, Spread};
 use spaces::Zone;
 
 use super::figures::Year;
+use crate::resolve::site::weather_notes;
 use crate::results::tally::SensorYear;
 use crate::results::verdicts::{Trial, judge};
 use crate::results::warnings::{Warning, about};
@@ -55,7 +56,7 @@ impl Year {
 
     fn warnings(&self) -> Vec<Warning> {
         let zones = &self.sensors().zones;
-        let weather = self.weather.notes.iter().cloned().map(Warning::Weather);
+        let weather = weather_notes(&self.weather, self.stages.site_deg()).into_iter().map(Warning::Weather);
         let lamps = self.stages.has_electric_light().then_some(Warning::LampsOff);
         let departure = self.settings.departure.filter(|_| self.rules.follows_occupants).map(Warning::NotLm83);
         let blinds = || zones.iter().zip(self.blinds.iter().flatten()).filter(|_| self.rules.follows_occupants);

@@ -46,7 +46,7 @@ impl Year {
         let context = stages.context();
         let settings = YearSettings::new(study, &weather)?;
         let sunlight_day = assessment::sunlight_day(study, &weather)?;
-        let climate = Climate::new(context.environment, &weather, study.model.north, settings.ground_reflectance);
+        let climate = Climate::new(context.environment, &weather, study.north_deg(), settings.ground_reflectance);
         let rules = study.standard.unwrap_or(Standard::En17037).rules();
         let count = stages.sensors.points.len();
         let hourly = (study.annual.export_hourly == Some(true))
@@ -124,7 +124,7 @@ impl Year {
 /// At each sensor, at some o'clock of a clear equinox.
 fn equinox_lux(stages: &Stages, weather: &Weather, settings: &YearSettings, hour: usize) -> Result<Vec<f64>> {
     let sky = weather.clear_equinox(hour, EQUINOX_REACH_DAYS.value);
-    let daylight = Daylight { ground_reflectance: settings.ground_reflectance, ..sky }.turned(stages.study.model.north);
+    let daylight = Daylight { ground_reflectance: settings.ground_reflectance, ..sky }.turned(stages.study.north_deg());
     let case = (daylight.global_lux() > 0.0).then_some(Case { stages, daylight });
     let light = illuminate(Illuminant::Daylight, case.as_slice(), None)?.pop();
     Ok(light.map_or(vec![0.0; stages.sensors.points.len()], |own| own.illuminance.lux))

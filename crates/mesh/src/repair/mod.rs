@@ -11,10 +11,16 @@ mod triangulate;
 
 use std::sync::Arc;
 
-use scene::Scene;
+use scene::{Point, Scene};
 
-use crate::model::{Model, Shape};
+use crate::model::{Facet, Model, Shape};
 use draft::Draft;
+
+/// A scene's polygons as triangles, with nothing mended: the vertices, and the facets.
+pub fn triangles(scene: &Scene) -> (Vec<Point>, Vec<Facet>) {
+    let Draft { vertices, facets, .. } = triangulate::triangles(scene);
+    (vertices, facets)
+}
 
 pub fn repair(scene: &Scene) -> Model {
     let mut draft = triangulate::triangles(scene);

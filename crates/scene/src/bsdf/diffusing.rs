@@ -43,6 +43,16 @@ impl Bsdf {
         Self::fabric(reflectance, transmittance, 0.0, hue)
     }
 
+    /// The sheet that, behind glass of this transmittance, passes what this one does alone. `None` if there is none.
+    pub fn behind_glass(&self, transmittance: f64) -> Option<Self> {
+        let (albedo, share) = (self.diffuse.filter(|_| self.rough.is_none())?.albedo, self.transmitted_share());
+        let openness = self.see_through().and_then(|own| own.transmittance).unwrap_or(0.0) / transmittance;
+        let passed = albedo.luminance() * share / transmittance as f32;
+        let left = 1.0 - passed - openness as f32;
+        (left >= 0.0)
+            .then(|| Self::fabric((albedo.luminance() * (1.0 - share)).min(left), passed, openness, albedo.hue()))
+    }
+
     /// As Radiance's `trans`. `openness` passes straight through, at every angle alike.
     pub fn fabric(reflectance: f32, transmittance: f32, openness: f64, hue: Rgb) -> Self {
         let diffuse = Diffuse {

@@ -31,4 +31,14 @@ impl Bsdf {
     pub fn by_facing() -> Self {
         Self::facing(CUSTOMARY_REFLECTANCES)
     }
+
+    /// For a surface whose colour was chosen for the screen, and gives only its hue.
+    pub fn by_facing_in(colour: Rgb) -> Self {
+        Self { diffuse: Self::upright_in(colour).diffuse, ..Self::by_facing() }
+    }
+
+    /// The same for what is no floor or ceiling on any side.
+    pub fn upright_in(colour: Rgb) -> Self {
+        Self::matte_in(colour, CUSTOMARY_REFLECTANCES[1])
+    }
 }

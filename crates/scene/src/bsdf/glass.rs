@@ -59,6 +59,12 @@ impl Bsdf {
         Self::new(description, None, Some(specular))
     }
 
+    /// Glass that passes this share of the light within it, on one way through.
+    pub fn of_transmissivity(transmissivity: Rgb, index: Option<f64>) -> Self {
+        let [through, _] = optics(index.unwrap_or(FLOAT_GLASS_INDEX), transmissivity.luminance().into(), 1.0);
+        Self::tinted_glass((1e4 * through).round() / 1e4, 1.0, transmissivity)
+    }
+
     /// The same glass, passing only this share of what it did.
     pub fn dimmed(&self, share: f64) -> Self {
         let dim = |lobes: &Specular| {

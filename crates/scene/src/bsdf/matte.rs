@@ -22,8 +22,8 @@ pub const KIND: Kind = Kind {
 };
 
 fn apply(values: &Values, stated: &Bsdf) -> Result<Option<Bsdf>, String> {
-    let in_own_hue = values.number("reflectance").map(|value| with_luminance(stated.albedo().hue(), value as f32));
-    Ok(in_own_hue.or(values.colour("reflectance")).map(Bsdf::matte))
+    let in_own_hue = values.number("reflectance").map(|value| Bsdf::matte_in(stated.albedo(), value as f32));
+    Ok(in_own_hue.or(values.colour("reflectance").map(Bsdf::matte)))
 }
 
 impl Bsdf {
@@ -31,11 +31,12 @@ impl Bsdf {
         let diffuse = Diffuse { albedo: reflectance, transmitted_share: 0.0 };
         Self::new(format!("reflectance {:.2}", reflectance.luminance()), Some(diffuse), None)
     }
-}
 
-/// A hue at this luminance, made paler where a channel would reflect too much.
-fn with_luminance(hue: Rgb, luminance: f32) -> Rgb {
-    let room = (luminance.max(MOST_REFLECTANCE) / luminance - 1.0) / (hue.max() - 1.0);
-    let saturation = if hue.is_grey() { 0.0 } else { room.min(1.0) };
-    (hue * saturation + Rgb::grey(1.0 - saturation)) * luminance
+    /// Of this reflectance in the hue of a colour, made paler where a channel would reflect too much.
+    pub fn matte_in(colour: Rgb, reflectance: f32) -> Self {
+        let hue = colour.hue();
+        let room = (reflectance.max(MOST_REFLECTANCE) / reflectance - 1.0) / (hue.max() - 1.0);
+        let saturation = if hue.is_grey() { 0.0 } else { room.min(1.0) };
+        Self::matte((hue * saturation + Rgb::grey(1.0 - saturation)) * reflectance)
+    }
 }

@@ -2,7 +2,6 @@
 
 mod geometry;
 mod habits;
-mod header;
 mod libraries;
 mod materials;
 mod mtl;
@@ -13,13 +12,15 @@ use std::sync::Arc;
 use scene::Scene;
 
 use crate::error::Error;
-use crate::import::{Format, Import, Provenance};
+use crate::import::{Format, Import, Provenance, Reader};
+use crate::models::header;
 use crate::text::read_text;
 use geometry::Geometry;
 
 pub(crate) use materials::give_materials;
 
-pub const FORMAT: Format = Format { extensions: &["obj"], read, companions: libraries::companions };
+pub static FORMAT: Format =
+    Format { extensions: &["obj"], read: Reader::Each(read), companions: libraries::companions };
 
 fn read(path: &Path) -> Result<Import, Error> {
     let text = read_text(path)?;
@@ -34,5 +35,9 @@ fn read(path: &Path) -> Result<Import, Error> {
     let stated = libraries::read(path, &libraries, &mut provenance)?;
     let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
     let materials = give_materials(&polygons, &mut surfaces, stem, &stated);
-    Ok(Import { scene: Scene { polygons: Arc::new(polygons), surfaces, materials, ..Scene::default() }, provenance })
+    Ok(Import {
+        scene: Scene { polygons: Arc::new(polygons), surfaces, materials, ..Scene::default() },
+        frame: None,
+        provenance,
+    })
 }

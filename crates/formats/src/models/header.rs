@@ -1,4 +1,4 @@
-//! What the comments at the head of an OBJ file say of its units and its up axis.
+//! What the comments at the head of a text file say of its units and its up axis.
 
 use crate::text::lines;
 
