@@ -145,7 +145,7 @@ pub struct WindowFacts {
     pub scored: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub vsc_pct: Option<f64>,
-    /// Those of a window that has a room stand with the room's.
+    /// Those of a window whose room is judged stand with the room's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub verdicts: Vec<Verdict>,
 }

@@ -29,13 +29,13 @@ const USES: [(Use, &str, &str); 14] = [
     (
         Use::Plant,
         "plant",
-        "plant plantroom boiler mechanical electrical elec server shaft riser *technik* heiz* *schacht hausanschluss* \
+        "plant plantroom boiler mechanical electrical elec mech telecom* tele ups server shaft riser *technik* heiz* *schacht hausanschluss* \
          technique chaufferie gaine instalaciones caldaia tecnico technische meterkast teknik* teknisk tekninen kotlownia",
     ),
     (
         Use::Store,
         "store",
-        "store stores storage storeroom closet wardrobe cupboard pantry utility laundry janitor* cleaner* archiv* cellar attic roof plenum void \
+        "store stores storage storeroom closet wardrobe cupboard pantry utility laundry jan janitor* cleaner* archiv* cellar attic roof plenum void \
          *lager lagerraum abstell* vorrat* speisekammer *keller kellerraum hwr hauswirtschaft* waschkuche dachboden dach luftraum ankleide \
          putz* rangement* cellier placard debarras buanderie cave froide dressing almacen trastero despensa lavanderia armario \
          ripostiglio deposito magazzino dispensa arrumos berging opslag bijkeuken *kast depot bryggers bod \
@@ -69,7 +69,11 @@ const USES: [(Use, &str, &str); 14] = [
         "living* lounge sitting dining family wohn* essen esszimmer sejour salon manger estar comedor soggiorno salotto \
          pranzo jantar woonkamer eetkamer stue vardagsrum olohuone jadalnia dzienny obyvaci",
     ),
-    (Use::Communal, "communal", "communal common gemeinschaft* aufenthalt* commune gemeenschappelijk*"),
+    (
+        Use::Communal,
+        "communal",
+        "communal break breakroom canteen common gemeinschaft* aufenthalt* commune gemeenschappelijk*",
+    ),
     (
         Use::Kitchen,
         "kitchen",

@@ -22,6 +22,8 @@ pub enum Role {
     Ceiling,
     /// People stand on its top, and its underside may be a ceiling.
     Slab,
+    /// A roof or a hung ceiling, which nobody stands on.
+    Roof,
     /// It stands in a room, and bounds none.
     Furniture,
     /// It shades and reflects, and holds no rooms.

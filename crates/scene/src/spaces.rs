@@ -40,7 +40,7 @@ pub struct Space {
 pub enum SpaceKind {
     #[default]
     Room,
-    /// A plenum, or the air above a room of two storeys.
+    /// Nobody can stand in it: a plenum, a low loft, or the air above a room of two storeys.
     Void,
     /// A terrace or a yard. Glass that faces it is a window.
     Outdoors,

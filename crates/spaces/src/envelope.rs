@@ -8,12 +8,10 @@ use rustc_hash::FxHashMap;
 use scene::{Bsdf, Element, Material, Point, Role, Scene, Space, SpaceKind, Vector, is_among, words};
 use visibility::{Bounds, Hit, LANES, Ray, Tracer};
 
-use crate::heights::HEAD_M;
+use crate::heights::{FLOOR_REACH_M, HEAD_M};
 use crate::stated::covers;
 
 const POINTS: usize = 2 * LANES;
-/// A space may begin under its floor's finish, or over a slab that has none.
-const FLOOR_REACH_M: f64 = 0.5;
 /// The shares of the level rays that meet nothing: on a terrace with no roof, and on one that is called so.
 const LEAST_OPENNESS: [f64; 2] = [0.3, 0.03];
 const OUTDOORS: &str = "balcon* *balkon* *terrace* *terrasse* terraza terrazz* terraco loggia patio court courtyard yard *hof \

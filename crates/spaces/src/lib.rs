@@ -24,6 +24,7 @@ mod section;
 mod sensors;
 mod shading;
 mod sight;
+mod standing;
 mod stated;
 mod window;
 mod windows;

@@ -18,7 +18,7 @@ pub struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
-    /// Those that are outdoors are never found.
+    /// Voids and outdoor spaces are never found.
     pub fn new(rooms: &'a [Room]) -> Self {
         let bounds = |room: &Room| {
             let rises_m = [-HEAD_M, room.height_m.unwrap_or(0.0) + LOFT_M];
@@ -31,7 +31,7 @@ impl<'a> Locator<'a> {
     fn near(&self, bounds: &Bounds, mut visit: impl FnMut(usize)) {
         if !self.rooms.is_empty() {
             self.bvh.near(bounds, |room| {
-                if self.boxes[room].overlaps(bounds) && self.rooms[room].kind != SpaceKind::Outdoors {
+                if self.boxes[room].overlaps(bounds) && self.rooms[room].kind == SpaceKind::Room {
                     visit(room);
                 }
             });

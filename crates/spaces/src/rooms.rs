@@ -7,11 +7,11 @@
 use mesh::Model;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use scene::{Point, Scene};
+use scene::{Point, Scene, SpaceKind};
 
 use crate::buildings::Buildings;
 use crate::floor_plan::FloorPlan;
-use crate::heights::HEAD_M;
+use crate::heights::{HEAD_M, HEADROOM_M};
 use crate::room::Room;
 use crate::{names, outdoors, regions, stated};
 
@@ -35,7 +35,13 @@ pub fn rooms(model: &Model, scene: &Scene, buildings: &Buildings, wanted: &[usiz
         )
     } else {
         let rooms = stated::with_stated(model, Vec::new(), &scene.spaces);
-        (rooms.into_par_iter().map(|room| room.settled(model, scene)).collect(), None)
+        (
+            rooms
+                .into_par_iter()
+                .map(|room| if room.kind == SpaceKind::Room { room.settled(model, scene) } else { room })
+                .collect(),
+            None,
+        )
     };
     let mut list = in_storeys(list);
     names::give(&mut list, model, scene);
@@ -89,7 +95,7 @@ fn each_once(by_building: impl Iterator<Item = Vec<Room>>) -> Vec<Vec<Room>> {
 fn enclosures(model: &Model, buildings: &Buildings, building: usize) -> Vec<Room> {
     let plan = FloorPlan::new(model, &buildings.structure, buildings.rasters[building]);
     let at_level = |&level: &f64| {
-        let has_headroom = |room: &Room| room.height_m.is_none_or(|height| height >= 1.9);
+        let has_headroom = |room: &Room| room.height_m.is_none_or(|height| height >= HEADROOM_M);
         let found = regions::rooms(&plan.at(level)).into_iter().map(|room| room.inspected(model));
         let mut rooms: Vec<Room> = found.filter(has_headroom).collect();
         // Beside roofed rooms, a walled space without a roof is a yard or a light well.

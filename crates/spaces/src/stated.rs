@@ -4,8 +4,7 @@ use indexmap::IndexMap;
 use mesh::Model;
 use nalgebra::{Point2, Rotation2, Vector2};
 use rayon::prelude::*;
-use scene::{Point, Role, Scene, Space, Vector};
-use visibility::Ray;
+use scene::{Point, Scene, Space, Vector};
 
 use crate::heights::{HEAD_M, SAME_LEVEL_M};
 use crate::raster::Raster;
@@ -62,6 +61,12 @@ impl Room {
         Some(room)
     }
 
+    /// With its height, of which a stated room has all or none.
+    pub(crate) fn measured(self, model: &Model) -> Self {
+        let room = self.inspected(model);
+        Self { roofless_share: if room.height_m.is_none() { 1.0 } else { 0.0 }, ..room }
+    }
+
     /// Where a room was found at about the stated level, the floor follows that one's steps.
     fn of(parts: &[&Space], found: &[Room], model: &Model) -> Option<Self> {
         let rings = || parts.iter().flat_map(|space| space.holes.iter().chain([&space.outline]));
@@ -87,59 +92,17 @@ impl Room {
         let way = ways.max_by(|&a, &b| support(a).total_cmp(&support(b)))?;
         let turn = Rotation2::new(way.y.atan2(way.x) / 4.0);
         let corners = parts.iter().flat_map(|space| space.outline.iter().copied());
-        let room = Self::sampled(turn, corners, floor_under, walls, parts.iter().map(area_of).sum())?.inspected(model);
+        let room = Self::sampled(turn, corners, floor_under, walls, parts.iter().map(area_of).sum())?.measured(model);
         Some(Self {
             name: parts[0].name.clone(),
             is_stated: true,
             storey_name: parts[0].storey.clone(),
             categories: parts[0].categories.clone(),
             kind: parts[0].kind,
-            roofless_share: if room.height_m.is_none() { 1.0 } else { 0.0 },
+
             height_m: parts.iter().find_map(|space| space.height_m).or(room.height_m),
             ..room
         })
-    }
-
-    /// With its floor on the slabs that are there: a file's outline may lie under their finish, or under tiers.
-    pub(crate) fn settled(mut self, model: &Model, scene: &Scene) -> Self {
-        /// Of things that stand on a floor, one above the other.
-        const MOST_LAYERS: usize = 6;
-        const DEEPEST_M: f64 = 0.5;
-        let slabs_under = |points: &[Point]| {
-            let mut found: Vec<Option<f64>> = vec![None; points.len()];
-            let mut going: Vec<(usize, Point)> =
-                points.iter().map(|point| point + Vector::z() * HEAD_M).enumerate().collect();
-            for _ in 0..MOST_LAYERS {
-                let rays: Vec<Ray> = going
-                    .iter()
-                    .map(|&(k, from)| Ray::new(from, -Vector::z(), from.z - points[k].z + DEEPEST_M))
-                    .collect();
-                for ((k, from), hit) in std::mem::take(&mut going).into_iter().zip(model.tracer.cast_many(&rays)) {
-                    let Some(hit) = hit else { continue };
-                    let at = from - Vector::z() * f64::from(hit.distance);
-                    if scene.surface_of(model.facets[hit.facet].polygon).role == Role::Slab {
-                        found[k] = Some(at.z);
-                    } else {
-                        going.push((k, at - Vector::z() * 1e-3));
-                    }
-                }
-            }
-            found.into_iter().zip(points).map(|(z, point)| z.map_or(0.0, |z| z - point.z)).collect::<Vec<f64>>()
-        };
-        let mut rises_m = slabs_under(&self.some_floor_points(32));
-        rises_m.sort_by(f64::total_cmp);
-        let cells: Vec<usize> = self.cells().collect();
-        let is_level = rises_m[rises_m.len() * 9 / 10] - rises_m[rises_m.len() / 10] < SAME_LEVEL_M;
-        let middle_m = rises_m[rises_m.len() / 2];
-        if is_level && middle_m.abs() < 1e-3 {
-            return self;
-        }
-        let points = || cells.iter().map(|&cell| self.floor_point(cell)).collect::<Vec<_>>();
-        let of_cells = if is_level { vec![middle_m; cells.len()] } else { slabs_under(&points()) };
-        cells.iter().zip(of_cells).for_each(|(&cell, rise_m)| self.floor[cell] += rise_m as f32);
-        self.floor_z += if is_level { middle_m } else { rises_m[rises_m.len() / 10] };
-        self.height_m = self.height_m.map(|height| height - middle_m);
-        self
     }
 
     /// Takes away the floor that other rooms have. `None` if what is left is no room.

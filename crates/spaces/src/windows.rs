@@ -36,7 +36,7 @@ pub struct Windows {
 /// `stated` windows replace those that they lie over. A scene that states its own has no others, unless light finds them.
 pub fn windows(model: &Model, scene: &Scene, rooms: &[Room], stated: &[Opening]) -> Windows {
     let locator = Locator::new(rooms);
-    let indoors = || (0..rooms.len()).into_par_iter().filter(|&room| rooms[room].kind != SpaceKind::Outdoors);
+    let indoors = || (0..rooms.len()).into_par_iter().filter(|&room| rooms[room].kind == SpaceKind::Room);
     let gaps = || indoors().flat_map_iter(|room| pores::of_gaps(model, &locator, room)).collect();
     let (mut pores, gaps): (_, Vec<Pore>) = rayon::join(|| pores::of_glass(model, &locator), gaps);
     complete_roof_lights(model, &mut pores);
@@ -233,10 +233,16 @@ fn clusters<'a>(
     (0..groups.count()).map(|group| groups.of(group).iter().map(|&pore| pores[pore as usize]).collect()).collect()
 }
 
-/// The mean of the normals, each turned the way of the first.
+/// The mean of the normals. Those without a room are first turned the way of the first.
 fn mean_normal(pores: &[&Pore]) -> Option<Vector> {
     let turned = |pore: &&Pore| {
-        pore.normal * pore.outline.area_m2() * if pore.normal.dot(&pores[0].normal) < -0.5 { -1.0 } else { 1.0 }
+        pore.normal
+            * pore.outline.area_m2()
+            * if (pore.rooms[0].is_none() || pore.facet.is_none()) && pore.normal.dot(&pores[0].normal) < -0.5 {
+                -1.0
+            } else {
+                1.0
+            }
     };
     pores.iter().map(turned).sum::<Vector>().try_normalize(1e-9)
 }
@@ -271,13 +277,14 @@ fn of_pores(model: &Model, scene: &Scene, rooms: &[Room], pores: &[Pore]) -> Vec
     };
     let is_alike = |a: &Pore, b: &Pore| {
         let cosine = a.normal.dot(&b.normal);
-        (if a.rooms[0].is_some() { cosine } else { cosine.abs() }) > FLAT
-            && side(a) == side(b)
-            && match [a, b].map(|pore| stated_window(model, scene, pore.facet?)) {
-                [Some(a), Some(b)] if Arc::ptr_eq(a, b) => true,
-                [None, None] => !are_parted(model, a, b),
-                _ => a.is_outer_layer || b.is_outer_layer,
-            }
+        let is_flat = (if a.rooms[0].is_some() { cosine } else { cosine.abs() }) > FLAT && side(a) == side(b);
+        // A lantern's sides belong with its top.
+        let has_top = a.normal.z.max(b.normal.z) > 0.5;
+        match [a, b].map(|pore| stated_window(model, scene, pore.facet?)) {
+            [Some(a), Some(b)] if Arc::ptr_eq(a, b) => is_flat || has_top,
+            [None, None] => is_flat && !are_parted(model, a, b),
+            _ => is_flat && (a.is_outer_layer || b.is_outer_layer),
+        }
     };
     let mut all = clusters(rooms, &glass, is_alike);
     // The gaps in a slanting wall face two ways by turns. Those that go round a corner are parted there.

@@ -188,7 +188,7 @@ impl Site<'_> {
 
     fn add_rooms(&self, placer: &mut Placer, pattern: &str, rules: &GridRules) -> Result<()> {
         let mut wanted = patterns::rooms(pattern, self.rooms)?;
-        wanted.retain(|&room| pattern != "*" || self.rooms[room].kind != SpaceKind::Outdoors);
+        wanted.retain(|&room| pattern != "*" || self.rooms[room].kind == SpaceKind::Room);
         check_count(
             placer,
             wanted.iter().map(|&room| self.rooms[room].area_m2).sum::<f64>() / rules.spacing_m.powi(2),

@@ -132,7 +132,7 @@ pub fn with_outlines(study: &Study, frame: &Frame, rooms: &[Room]) -> Study {
                 .usage
                 .clone()
                 .or(use_of(room).filter(|_| !room.categories.is_empty()).map(|own| own.name().to_owned())),
-            outdoors: (room.kind == SpaceKind::Outdoors).then_some(true),
+            outdoors: (room.kind != SpaceKind::Room).then_some(true),
             scored: Some(room.is_scored).filter(|&own| own != use_of(room).is_none_or(Use::is_occupied)),
             ..RoomSpec::default()
         };

@@ -1,10 +1,11 @@
 //! What was read and assumed, for `check`, the summary and the report.
 
-use scene::Material;
+use scene::{Material, SpaceKind};
 use spaces::{Room, Window};
 
 use super::warnings::Warning;
 use super::{doubts, warnings};
+use crate::output::some_of;
 use crate::resolve::assessment::use_of;
 use crate::stages::Stages;
 use crate::study::Up;
@@ -28,6 +29,12 @@ pub fn model(stages: &Stages) -> ModelFacts {
         .into_iter()
         .filter(|(area_m2, _)| *area_m2 >= 0.005)
         .map(|(area_m2, what)| format!("{area_m2:.2} m2 {what}"));
+    let is_noted =
+        |room: &Room| stages.source.scene.spaces.iter().any(|own| own.name == room.name && own.kind != SpaceKind::Room);
+    let low = some_of(
+        stages.rooms().iter().filter(|room| room.kind == SpaceKind::Void && !is_noted(room)).map(|room| &room.name),
+    );
+    let low = (!low.is_empty()).then(|| format!("spaces too low to stand in, which get no figures: {low}"));
     ModelFacts {
         name: stages.study.title(),
         up: if framing.up() == Up::Y { "y" } else { "z" }.to_owned(),
@@ -41,7 +48,7 @@ pub fn model(stages: &Stages) -> ModelFacts {
         glazing_m2: stages.model.glazing_m2(),
         lights: stages.scene.lights.len(),
         lumens: stages.context().emitters.lumens(),
-        repairs: counted.chain(areas).chain(warnings::remarks(stages, false)).collect(),
+        repairs: counted.chain(areas).chain(warnings::remarks(stages, false)).chain(low).collect(),
     }
 }
 

@@ -182,12 +182,18 @@ fn at_windows(stages: &Stages, trial: &Trial, judged: &mut Judged) {
         }));
     }
     let mut facts = facts::windows(stages);
-    for (number, own) in facts.iter_mut().enumerate().filter(|(number, _)| windows[*number].room.is_none()) {
+    // Where windows are all that is asked about, those of rooms that do not count are given for information.
+    let is_left = |window: usize| {
+        windows[window].room.is_none_or(|room| stages.study.is_about_windows() && !judged_rooms.contains(&room))
+    };
+    for (number, own) in facts.iter_mut().enumerate().filter(|(number, _)| is_left(*number)) {
         own.verdicts = verdicts(AtWindows {
             usage: None,
             sky_components: &|| named(&|window| window == number),
             sunlight: &|| None,
         });
+        let counts = windows[number].room.is_none_or(|room| stages.rooms()[room].is_scored);
+        own.verdicts.iter_mut().for_each(|verdict| verdict.informative |= !counts);
     }
     if was_asked.get() {
         facts.iter_mut().zip(sky_components.iter()).for_each(|(own, percent)| own.vsc_pct = *percent);

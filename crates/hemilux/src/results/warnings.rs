@@ -124,7 +124,7 @@ pub fn remarks(stages: &Stages, are_warnings: bool) -> impl Iterator<Item = Stri
 
 pub fn of_model(stages: &Stages) -> Vec<Warning> {
     let not_found = stages.scene.materials.iter().filter(|material| material.standing == Standing::NotFound);
-    let roofless = stages.rooms().iter().filter(|room| room.roofless_share > 0.01 && room.kind != SpaceKind::Outdoors);
+    let roofless = stages.rooms().iter().filter(|room| room.roofless_share > 0.01 && room.kind == SpaceKind::Room);
     let buried = stages.sensors.buried(&stages.model, stages.rooms());
 
     let warnings = [

@@ -85,7 +85,9 @@ impl Source {
         for (finding, name) in spaces::enclose(&mut scene) {
             match finding {
                 Finding::Outdoors => provenance.note("spaces that are outdoors, and get no figures", &name),
-                Finding::Void => provenance.note("spaces that lie over a hole in their slab, and do not count", &name),
+                Finding::Void => {
+                    provenance.note("spaces that lie over a hole in their slab, and get no figures", &name)
+                }
                 Finding::FloorClosed => provenance
                     .warn("these spaces have no floor in the model, and are closed with their own boundary", &name),
                 Finding::CeilingClosed => provenance

@@ -141,7 +141,7 @@ impl<'a> Builder<'a> {
             FaceType::AirBoundary if face.properties.radiance.modifier.is_none() => return self.add_shades(face),
             FaceType::Wall | FaceType::AirBoundary => ("wall_set", Role::Unknown),
             FaceType::Floor => ("floor_set", Role::Slab),
-            FaceType::RoofCeiling => ("roof_ceiling_set", Role::Unknown),
+            FaceType::RoofCeiling => ("roof_ceiling_set", Role::Roof),
         };
         let cut: Vec<&Geometry> = face.apertures.iter().chain(&face.doors).map(|own| &own.geometry).collect();
         let side = if face.is_outdoors() { "exterior" } else { "interior" };

@@ -9,7 +9,9 @@ use super::records::says;
 pub enum Class {
     Window,
     Door,
-    /// A curtain wall, or a plate in one.
+    /// One that is not made of plates.
+    CurtainWall,
+    /// A plate in a curtain wall.
     Panel,
     /// A wall, a column or a shade.
     Upright,
@@ -43,7 +45,7 @@ impl Class {
             () if says(product, "PROVISIONFORVOID") || says(product, "PROVISIONFORSPACE") => return None,
             () if is_a(&[IfcWindow]) => Self::Window,
             () if is_a(&[IfcDoor]) => Self::Door,
-            () if is_a(&[IfcCurtainWall]) => Self::Panel,
+            () if is_a(&[IfcCurtainWall]) => Self::CurtainWall,
             () if is_a(&[IfcPlate])
                 && (says(product, "CURTAIN_PANEL") || wholes.iter().any(|own| is(own, &[IfcCurtainWall]))) =>
             {
@@ -67,7 +69,7 @@ impl Class {
     }
 
     pub fn is_glazing(self) -> bool {
-        matches!(self, Self::Window | Self::Door | Self::Panel)
+        matches!(self, Self::Window | Self::Door | Self::CurtainWall | Self::Panel)
     }
 
     /// Whether a room would be open without it.
@@ -83,6 +85,7 @@ impl Class {
     pub fn role(self) -> Role {
         match self {
             Self::Slab => Role::Slab,
+            Self::Overhead => Role::Roof,
             Self::Terrain => Role::Context,
             Self::Furniture => Role::Furniture,
             _ => Role::Unknown,

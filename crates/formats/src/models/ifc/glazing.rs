@@ -6,7 +6,7 @@ use scene::{is_among, says_glass};
 
 use super::bodies::{Part, Triangle};
 use super::classes::Class;
-use super::solids::{is_pane, pieces, plane_of, shadow};
+use super::solids::{is_pane, is_sheet, pieces, plane_of, shadow};
 use crate::models::display_colours::is_see_through;
 use crate::models::planar::Figure;
 
@@ -68,6 +68,7 @@ impl Evidence<'_> {
         let is_plain = self.materials.is_empty() && styled.iter().all(|own| own.0.colour.is_none());
         let has_hidden_glass = match self.class {
             Class::Window => true,
+            Class::CurtainWall => self.materials.is_empty() || self.materials.iter().any(|name| says_glass(name)),
             Class::Door => fraction.is_some() || self.names.iter().chain(self.materials).any(|name| says_glass(name)),
             Class::Panel => {
                 is_plain
@@ -80,14 +81,15 @@ impl Evidence<'_> {
         let is_untold = if count == 0 {
             has_hidden_glass
         } else {
-            count == styled.len() && matches!(self.class, Class::Window | Class::Door)
+            count == styled.len() && matches!(self.class, Class::Window | Class::Door | Class::CurtainWall)
         };
         let all: Vec<Triangle> =
             styled.iter().filter(|_| is_untold).flat_map(|own| own.0.triangles.iter().copied()).collect();
         let Some(plane) = plane_of(&all) else { return (styled, 1.0) };
         let by_shape = |(part, glass): &(Part, Option<Glass>)| {
             let sorted = |piece: Part| {
-                let is_glass = shadow(&plane, &piece.triangles).iter().any(is_pane);
+                let is_glass = shadow(&plane, &piece.triangles).iter().any(is_pane)
+                    || (self.class == Class::CurtainWall && is_sheet(&piece.triangles));
                 (piece, is_glass.then(|| glass.unwrap_or(Glass::ByShape)))
             };
             pieces(part).into_iter().map(sorted).collect::<Vec<_>>()

@@ -27,10 +27,20 @@ pub fn shadow(plane: &Plane, triangles: &[Triangle]) -> Vec<Figure> {
     plane.difference(triangles, &[])
 }
 
-pub fn is_pane(figure: &Figure) -> bool {
+fn width_m(figure: &Figure) -> f64 {
     let perimeter =
         |ring: &Vec<Point>| (0..ring.len()).map(|k| (ring[k] - ring[(k + 1) % ring.len()]).norm()).sum::<f64>();
-    figure.area() > LEAST_PANE_M * figure.0.iter().map(perimeter).sum::<f64>()
+    figure.area() / figure.0.iter().map(perimeter).sum::<f64>()
+}
+
+pub fn is_pane(figure: &Figure) -> bool {
+    width_m(figure) > LEAST_PANE_M
+}
+
+/// Whether a piece is a pane in its own plane, where a deep mullion too is wide.
+pub fn is_sheet(triangles: &[Triangle]) -> bool {
+    plane_of(triangles)
+        .is_some_and(|plane| shadow(&plane, triangles).iter().any(|own| width_m(own) > 2.0 * LEAST_PANE_M))
 }
 
 /// The pieces of a part that do not touch at a corner.
