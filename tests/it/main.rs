@@ -8,7 +8,13 @@ mod buildings;
 mod cie171;
 mod devices;
 mod folders;
+mod gltf;
 mod hard;
+mod hbjson;
+#[cfg(feature = "ifc")]
+mod ifc;
+#[cfg(feature = "ifc")]
+mod ifc_files;
 mod lights;
 mod materials;
 mod meaning;
@@ -16,6 +22,7 @@ mod models;
 mod neighbours;
 mod outputs;
 mod physics;
+mod radiance;
 mod reading;
 mod references;
 mod repair;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use hemilux::scene::{Scene, Sensor};
 use hemilux::study::Device;
 use hemilux::{Building, Solution, Study};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
 /// `HEMILUX_TEST_DEVICE=gpu` runs the same suite on the other back end.
@@ -105,6 +106,13 @@ impl Folder {
         Building::load(&self.study(settings)).unwrap()
     }
 
+    /// Writes some files, and loads them as one model.
+    pub fn open(&self, files: &[(&str, &[u8])], settings: Value) -> hemilux::Result<Arc<Building>> {
+        let paths: Vec<PathBuf> = files.iter().map(|(name, content)| self.write(name, content)).collect();
+        let study = Study::of_inputs(&paths)?.overlaid(&json!({ "device": device() }).to_string())?;
+        Building::load(&study.overlaid(&settings.to_string())?)
+    }
+
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_hemilux"));
         command.args(line.split(' ')).current_dir(self.path(""));
@@ -138,6 +146,39 @@ impl Folder {
     pub fn numbers(&self, table: &str, name: &str) -> Vec<f64> {
         self.column(table, name).iter().map(|cell| cell.parse().unwrap()).collect()
     }
+}
+
+/// Checks a sound file with a few of its digits, words and spans changed. `PROPTEST_CASES` makes a fuzzer of it.
+pub fn survives_damage(name: &str, sound: &[u8]) {
+    const WORDS: [&str; 12] = ["", "0", "-", "1e30", "1e300", "4294967296", "$", "#1", "(", "\"", "null", "é"];
+    let folder = Folder::new();
+    let open =
+        |bytes: &[u8]| folder.open(&[(name, bytes)], json!({ "model": { "units": "m" } })).map(|own| own.check());
+    assert!(open(sound).is_ok_and(|check| !check.rooms.is_empty()));
+    let cases = std::env::var("PROPTEST_CASES").map_or(100, |own| own.parse().unwrap());
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 20,
+        ..Config::default()
+    };
+    let digits: Vec<usize> = (0..sound.len()).filter(|&place| sound[place].is_ascii_digit()).collect();
+    let edits = proptest::collection::vec((0..sound.len(), 0..40_usize, 0..3 * WORDS.len()), 1..4);
+    let outcome = TestRunner::new(config).run(&edits, |edits| {
+        let mut bytes = sound.to_vec();
+        for (place, length, word) in edits {
+            let (start, length, new) = match WORDS.get(word) {
+                Some(word) if length < 10 => (place, length, word.as_bytes().to_vec()),
+                Some(word) => (digits[place % digits.len()], 1, word.as_bytes().to_vec()),
+                None => (digits[place % digits.len()], 1, vec![b'0' + length as u8 % 10]),
+            };
+            bytes.splice(start.min(bytes.len())..(start + length).min(bytes.len()), new);
+        }
+        assert!(open(&bytes).err().is_none_or(|error| !error.to_string().is_empty()));
+        Ok(())
+    });
+    outcome.unwrap();
 }
 
 pub fn solve(obj: &Obj, settings: Value) -> Solution {

@@ -26,7 +26,7 @@ fn every_way_of_saving_a_model_reads_alike() {
         (PLAIN[..PLAIN.find("v ").unwrap()].to_owned() + dense).into(),
     ];
     for form in forms {
-        let import = read_models(&[folder.write("model.obj", &form)]).unwrap();
+        let import = read_models(&[folder.write("model.obj", &form)]).map(|mut own| own.remove(0)).unwrap();
         let corners: Vec<[f64; 3]> = import
             .scene
             .polygons
@@ -161,7 +161,7 @@ proptest! {
     ][..]), 0..60)) {
         let folder = Folder::new();
         let file = folder.write("any", words.join(" "));
-        if let Ok(import) = read_models(std::slice::from_ref(&file)) {
+        if let Ok(import) = read_models(std::slice::from_ref(&file)).map(|mut own| own.remove(0)) {
             prop_assert!(import.scene.polygons.corners.iter().all(|&corner| import.scene.polygons.vertices[corner as usize].iter().all(|c| c.is_finite())));
         }
         prop_assert!(read_sensors(&file).into_iter().flatten().all(|row| row.normal.is_none_or(|normal| (normal.norm() - 1.0).abs() < 1e-9)));

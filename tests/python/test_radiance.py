@@ -171,3 +171,30 @@ def test_evalglare_finds_our_vertical_illuminance_in_our_fisheye(tmp_path):
     lux = building.solve().lux
     print(f"evalglare: at most {100 * np.abs(found / lux - 1).max():.1f} %")
     assert found == pytest.approx(lux, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "genbox m n 1 2 3 -b .2 | xform -rx 20 -ry 30 -s .8 -my -t 1 2 0",
+        "genbox m n 1 2 1.5 -r .2 | xform -a 2 -t 1.5 0 0 -a 2 -rz 70 -i 2 -t 0 .2 0",
+        "genprism m n 4 0 0 0 2 1 .5 2 0 -l .3 0 2",
+        "genblinds m n .3 2 3 7 30 -r .25",
+        "genblinds m n .3 2 3 7 -20 +r .25",
+        "genrev m n '2*t' 'r(t)' 8 -e 'r(t)=1+.4*sin(5*t)' -s",
+        "genworm m n 'bezier(0,1,1,0,t)' '2*t' 'hermite(0,2,1,-1,t)' '.4-t/5' 6",
+        "gensurf m n '2*s' '2*t' 's*s+cos(PI*t)' 8 6 -e 'valid(s,t)=1.6-s-t'",
+        "gensurf m n '2*s' '2*t' heights.dat 2 3",
+    ],
+)
+def test_a_generator_casts_the_shadows_that_radiances_own_does(tmp_path, command):
+    (tmp_path / "heights.dat").write_text("1 1.2 1.1 1.5 1.4 1.9")
+    scene = f"void plastic m 0 0 5 0 0 0 0 0\n!{command}\n"
+    (tmp_path / "ours.rad").write_text(scene)
+    around = np.array([(np.cos(k), np.sin(k), 0.3 * np.sin(3 * k)) for k in range(12)])
+    sensors = np.hstack([(1, 1, 1) + 4 * around, -around])
+    sky = {"type": "uniform", "lux": 10000, "ground_reflectance": 0.999}
+    lux = hemilux.solve(tmp_path / "ours.rad", model=FRAME, sky=sky, sensors=sensors, quality="final").lux
+    whole = "void glow all 0 0 4 3183.1 3183.1 3183.1 0\nall source sky 0 0 4 0 0 1 360\n"
+    theirs = radiance.illuminance(tmp_path, whole + scene, sensors, "-ab 1 -ad 262144 -aa 0 -lw 1e-9")[0]
+    assert np.abs(lux - theirs).sum() < 0.05 * (10000 - theirs).sum()

@@ -3,6 +3,7 @@
 use mesh::Model;
 use nalgebra::{Point2, Vector2};
 use rayon::prelude::*;
+use scene::SpaceKind;
 use scene::{Point, Vector};
 use spaces::Room;
 use visibility::{Bounds, Ray};
@@ -15,7 +16,8 @@ const HEADINGS: usize = 24;
 
 /// The part of a model that is worth looking at: its rooms, or else its detail, without terrain or stray objects.
 pub fn focus(model: &Model, rooms: &[Room]) -> Bounds {
-    if rooms.is_empty() {
+    let indoors = || rooms.iter().filter(|room| room.kind == SpaceKind::Room);
+    if indoors().next().is_none() {
         let step = model.facets.len().div_ceil(20_000).max(1);
         let mut boxes: Vec<Bounds> =
             model.facets.iter().step_by(step).map(|facet| facet.bounds(&model.vertices)).collect();
@@ -33,7 +35,7 @@ pub fn focus(model: &Model, rooms: &[Room]) -> Bounds {
             room.corners().into_iter().flat_map(|corner| [corner, corner + Vector::z() * room.height_m.unwrap_or(2.7)]),
         )
     };
-    rooms.iter().map(of_room).fold(Bounds::EMPTY, Bounds::union)
+    indoors().map(of_room).fold(Bounds::EMPTY, Bounds::union)
 }
 
 /// The two-point perspective that shows the most of a room, with its windows and its furniture.

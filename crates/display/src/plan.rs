@@ -124,7 +124,7 @@ impl Plan {
                 written.push(at);
             }
         }
-        self.grids.iter().for_each(|grid| grid.write_label(&mut svg, &place));
+        self.grids.iter().for_each(|grid| grid.write_label(&mut svg, &place, pixels_per_m));
 
         svg.text([MARGIN, 34.0], 18.0, Anchor::Start, &self.title);
         let right = MARGIN + drawing.x + 30.0;
@@ -214,14 +214,27 @@ impl PlanGrid {
         Some((0..8).fold(nearest, |centre, _| mean_within(centre, radius_m)))
     }
 
-    fn write_label(&self, svg: &mut Svg, place: &impl Fn(Point2<f64>) -> Point2<f64>) {
+    /// In lines and a size that keep it within its room.
+    fn write_label(&self, svg: &mut Svg, place: &impl Fn(Point2<f64>) -> Point2<f64>, pixels_per_m: f64) {
         let Some(at) = self.heart().map(place) else { return };
-        for (line, text) in self.label.iter().enumerate() {
+        /// Of a letter, as a share of its size.
+        const WIDTH: f64 = 0.58;
+        let across = || {
+            self.points.iter().map(|own| place(own.0.xy())).filter(|own| (own.y - at.y).abs() < 20.0).map(|own| own.x)
+        };
+        let width = across().fold(at.x, f64::max) - across().fold(at.x, f64::min) + pixels_per_m;
+        let longest =
+            self.label.iter().flat_map(|text| text.split(' ')).map(|word| word.chars().count()).max().unwrap_or(1);
+        let size = (width / (WIDTH * longest as f64)).clamp(7.0, 13.0).floor();
+        let options = textwrap::Options::new(((width / (WIDTH * size)) as usize).clamp(12, 32));
+        let lines: Vec<_> =
+            self.label.iter().flat_map(|text| textwrap::wrap(text, &options).into_iter().take(3)).collect();
+        for (line, text) in lines.iter().enumerate() {
             svg.text(
-                [at.x, at.y + 15.0 * line as f64 - 3.0],
-                13.0,
+                [at.x, at.y + 1.15 * size * (line as f64 + 0.8 - lines.len() as f64 / 2.0)],
+                size,
                 Anchor::Middle,
-                &text.chars().take(32).collect::<String>(),
+                text,
             );
         }
     }

@@ -10,7 +10,7 @@ use scene::Scene;
 const OFFICE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data/office.obj");
 
 fn office() -> Scene {
-    formats::read_models(&[OFFICE.into()]).unwrap().scene
+    formats::read_models(&[OFFICE.into()]).unwrap().remove(0).scene
 }
 
 fn kernels(criterion: &mut Criterion) {

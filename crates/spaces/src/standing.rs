@@ -49,13 +49,23 @@ fn rises_m(model: &Model, scene: &Scene, points: &[Point]) -> Vec<Option<f64>> {
         )
     };
     let above = reaches(model, scene, points.iter().zip(&rises).map(up).collect(), &[Role::Slab, Role::Roof]);
+    // Whatever the eaves are made of, there is only sky above a head that is over them.
+    let over_head =
+        |(point, rise_m): (&Point, &f64)| Ray::new(point + Vector::z() * (rise_m + HEADROOM_M), Vector::z(), f64::MAX);
+    let is_low = |number: usize| above[number].0.is_none() && above[number].1;
+    let low: Vec<Ray> =
+        points.iter().zip(&rises).enumerate().filter(|own| is_low(own.0)).map(|own| over_head(own.1)).collect();
+    let mut is_roofed = model.tracer.cast_many(&low).into_iter().map(|hit| hit.is_some());
     let has_room = |number: usize| {
+        if is_low(number) && is_roofed.next() == Some(false) {
+            return false;
+        }
         let (roof_m, is_covered) = above[number];
         below[number].1
             && roof_m.is_none_or(|m| m + SAME_LEVEL_M >= HEADROOM_M)
             && (is_covered || !is_raised(rises[number]))
     };
-    (0..points.len()).map(|number| has_room(number).then_some(rises[number])).collect()
+    (0..points.len()).map(has_room).zip(&rises).map(|(has_room, &rise_m)| has_room.then_some(rise_m)).collect()
 }
 
 impl Room {

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use display::{Camera, Highlight, PictureSettings, Projection, Shading};
 use nalgebra::{Rotation2, Vector2};
-use scene::{Frame, Lens, Point, Scene, UniqueNames, Vector};
+use scene::{Frame, Lens, Point, Scene, SpaceKind, UniqueNames, Vector};
 use spaces::{Room, Window};
 
 use super::patterns;
@@ -78,11 +78,16 @@ impl View {
         let Site { frame, rooms, .. } = *site;
         let wanted =
             spec.room.as_ref().map_or(Ok((0..rooms.len()).collect()), |pattern| patterns::rooms(pattern, rooms))?;
-        // A room with windows comes before a larger one without, and a lower one before its like.
+        // A room with windows, and one that counts, comes before a larger one, and a lower one before its like.
         let worth = |&room: &usize| {
-            (windows.iter().any(|window| window.room == Some(room)), rooms[room].area_m2.round() as i64)
+            (
+                windows.iter().any(|window| window.room == Some(room)),
+                rooms[room].is_scored,
+                rooms[room].area_m2.round() as i64,
+            )
         };
-        let room = wanted.into_iter().rev().max_by_key(worth).map(|room| &rooms[room]);
+        let is_shown = |&room: &usize| spec.room.is_some() || rooms[room].kind == SpaceKind::Room;
+        let room = wanted.into_iter().filter(is_shown).rev().max_by_key(worth).map(|room| &rooms[room]);
         let is_placed = spec.eye.is_some() || spec.target.is_some();
         let kind =
             spec.projection.unwrap_or(if room.is_some() || is_placed { Kind::TwoPoint } else { Kind::Isometric });

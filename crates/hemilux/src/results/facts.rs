@@ -107,6 +107,8 @@ pub fn windows(stages: &Stages) -> Vec<WindowFacts> {
 pub fn materials(stages: &Stages) -> Vec<MaterialFacts> {
     let Stages { scene, model, .. } = stages;
     let mut areas_m2 = vec![0.0; scene.materials.len()];
+    let mut is_used = vec![false; scene.materials.len()];
+    scene.surfaces.iter().for_each(|surface| is_used[surface.material as usize] = true);
     for (number, facet) in model.facets.iter().enumerate() {
         areas_m2[scene.surface_of(facet.polygon).material as usize] += model.area_m2(number);
     }
@@ -115,7 +117,8 @@ pub fn materials(stages: &Stages) -> Vec<MaterialFacts> {
         let value = material.bsdf.description.clone() + &emits.unwrap_or_default();
         MaterialFacts { name: material.name.clone(), value, origin: material.origin.clone(), area_m2 }
     };
-    let mut facts: Vec<MaterialFacts> = scene.materials.iter().zip(areas_m2).map(facts).collect();
+    let mut facts: Vec<MaterialFacts> =
+        scene.materials.iter().zip(areas_m2).zip(is_used).filter(|own| own.1).map(|own| facts(own.0)).collect();
     facts.sort_by(|a, b| b.area_m2.total_cmp(&a.area_m2));
     facts
 }

@@ -43,6 +43,7 @@ impl ResourceResolver for Buffers<'_> {
             .extend(locate(self.folder, &percent_encoding::percent_decode_str(uri).decode_utf8_lossy()));
         FileResourceResolver::new(self.folder.join("."), ExternalFilePolicy::ConfineToBase)
             .resolve_with_limit(uri, Some(MOST_BYTES))
+            .map_err(|error| std::io::Error::other(format!("in {}, {error}", quoted(uri))).into())
     }
 }
 
