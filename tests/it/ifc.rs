@@ -137,6 +137,16 @@ fn the_plane_follows_the_floor_and_keeps_from_under_low_roofs() {
 }
 
 #[test]
+fn a_sensor_is_not_left_behind_the_edge_of_a_desk() {
+    let (mut ifc, _) = plain().room();
+    ifc.solid("IFCFURNITURE", "Desk", [0.2, 0.5, 0.85], [3.8, 1.24, 0.9]);
+    let building = Folder::new().open(&[("a.ifc", ifc.text().as_bytes())], json!({})).unwrap();
+    for at in building.sensors().points.iter().map(|sensor| sensor.position) {
+        assert!((at.z - if at.y < 1.3 { 0.905 } else { 0.85 }).abs() < 1e-3, "{at}");
+    }
+}
+
+#[test]
 fn no_part_of_a_building_passes_for_the_whole() {
     let (folder, text) = (Folder::new(), plain().room().0.text());
     let solid = text.lines().filter(|line| line.contains("IFCEXTRUDEDAREASOLID")).nth(1).unwrap();

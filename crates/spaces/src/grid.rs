@@ -77,6 +77,21 @@ fn crosses(wall: &[Point; 2], path: [Point2<f64>; 2]) -> bool {
     parts(wall, path) && parts(path, wall)
 }
 
+/// How far below a point, at the most lift above the plane, the highest top beside it is whose edge would hide the windows.
+fn drop_beside_m(model: &Model, start: Point) -> Option<f64> {
+    const RADII_M: [f64; 2] = [0.04, 0.2];
+    /// An edge that rises less steeply hides only the horizon.
+    const LEAST_SLOPE: f64 = 0.2;
+    let aside = |k: usize| {
+        let (sine, cosine) = (std::f64::consts::FRAC_PI_4 * (k / 2) as f64).sin_cos();
+        start + Vector::new(cosine, sine, 0.0) * RADII_M[k % 2]
+    };
+    let down = |k: usize| Ray::new(aside(k), -Vector::z(), MOST_LIFT_M - LEAST_SLOPE * RADII_M[k % 2]);
+    let tops = model.tracer.cast(&(0..16).map(down).collect::<Vec<_>>()).into_iter().enumerate();
+    let is_in_sight = |k: usize| model.tracer.cast(&[Ray::between(start, aside(k))])[0].is_none();
+    tops.filter_map(|(k, top)| top.filter(|_| is_in_sight(k))).map(|top| f64::from(top.distance)).reduce(f64::min)
+}
+
 impl Room {
     /// Upward sensors on the work plane. A room too narrow for the margin gets a narrower one.
     pub fn grid(&self, model: &Model, rules: &GridRules) -> Grid {
@@ -162,7 +177,10 @@ impl Room {
         let above_floor_m = point.z - self.floor_under(&point).unwrap_or(self.floor_z);
         let reach_m = most_m + if above_floor_m > 0.01 { 0.001 } else { -0.01 };
         let top = model.tracer.cast(&[Ray::new(start, -Vector::z(), reach_m.max(0.0))])[0];
-        let lifted = top.map_or(point, |top| start + Vector::z() * (ABOVE_TOP_M - f64::from(top.distance)));
+        let drop_m = top
+            .map(|top| f64::from(top.distance))
+            .or_else(|| (most_m == MOST_LIFT_M && above_floor_m > 0.01).then(|| drop_beside_m(model, start))?);
+        let lifted = drop_m.map_or(point, |m| start + Vector::z() * (ABOVE_TOP_M - m));
         let above = lifted + Vector::z() * 0.001;
         let lid = || model.tracer.cast(&[Ray::new(above, Vector::z(), OPEN_ABOVE_M)])[0];
         let is_inside =

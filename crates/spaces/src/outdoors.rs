@@ -135,15 +135,9 @@ pub(crate) fn indoors(model: &Model, scene: &Scene, by_building: Vec<Vec<Room>>)
         let is_foreign =
             !in_lit_rooms.is_empty() && matches!(skins[place][..], [only] if !in_lit_rooms.contains(&only));
         let is_high = places[place].height_m.is_some_and(|height| height > HIGHEST_DARK_ROOM_M);
-        // Where nothing else is lit, it is the plinth of a half-open place, and must not stand in for that.
-        let stands_on_it = |other: usize| {
-            let is_over = |point: &Point| places[place].floor_under(point).is_some_and(|z| z < point.z);
-            !is_dark(other) && places[other].has_ceiling() && places[other].some_floor_points(4).iter().all(is_over)
-        };
-        let is_plinth = || in_lit_rooms.is_empty() && (0..places.len()).any(stands_on_it);
         is_dark(place)
             && envelopes[place].doorways < 1.0
-            && (is_high || is_foreign || is_plinth() || (places[place].is_in_solid && has_glass))
+            && (is_high || is_foreign || (places[place].is_in_solid && has_glass))
     };
     kept.retain(|&place| !is_block(place));
     // A landing is small, open to its stair, and at a height where there is nothing else.

@@ -6,6 +6,8 @@ use nalgebra::{Point2, Rotation2, Vector2};
 use rayon::prelude::*;
 use scene::{Point, Scene, Space, Vector};
 
+use visibility::Bounds;
+
 use crate::heights::{HEAD_M, SAME_LEVEL_M};
 use crate::raster::Raster;
 use crate::room::{LEAST_AREA_M2, Room};
@@ -105,8 +107,15 @@ impl Room {
         })
     }
 
-    /// Takes away the floor that other rooms have. `None` if what is left is no room.
-    fn without(mut self, others: &[Room]) -> Option<Self> {
+    fn floor_bounds(&self) -> Bounds {
+        Bounds::around(self.cells().map(|cell| self.floor_point(cell)))
+    }
+
+    /// Takes away the floor that other rooms have, which lies within those bounds. `None` if what is left is no room.
+    fn without(mut self, others: &[Room], bounds: &[Bounds]) -> Option<Self> {
+        let reach = self.floor_bounds().padded(HEAD_M as f32);
+        let others: Vec<&Room> =
+            others.iter().zip(bounds).filter(|own| own.1.overlaps(&reach)).map(|own| own.0).collect();
         let is_taken = |point: Point| {
             others.iter().any(|other| other.floor_under(&point).is_some_and(|z| (z - point.z).abs() < HEAD_M))
         };
@@ -140,9 +149,10 @@ pub fn with_stated(model: &Model, found: Vec<Room>, spaces: &[Space]) -> Vec<Roo
     let parts: Vec<Vec<&Space>> = by_name.into_values().collect();
     let mut stated: Vec<Room> = parts.par_iter().filter_map(|parts| Room::of(parts, &found, model)).collect();
     stated.sort_by(|a, b| a.area_m2.total_cmp(&b.area_m2));
-    let cut = |(smaller, room): (usize, &Room)| room.clone().without(&stated[..smaller]);
+    let bounds: Vec<Bounds> = stated.par_iter().map(Room::floor_bounds).collect();
+    let cut = |(smaller, room): (usize, &Room)| room.clone().without(&stated[..smaller], &bounds);
     let mut rooms: Vec<Room> = stated.par_iter().enumerate().filter_map(cut).collect();
-    rooms.par_extend(found.into_par_iter().filter_map(|room| room.without(&stated)));
+    rooms.par_extend(found.into_par_iter().filter_map(|room| room.without(&stated, &bounds)));
     rooms
 }
 
