@@ -126,7 +126,7 @@ fn missing_slabs_are_closed_but_terraces_and_voids_are_not() {
 #[test]
 fn the_plane_follows_the_floor_and_keeps_from_under_low_roofs() {
     let (mut ifc, _) = plain().room();
-    ifc.solid("IFCSLAB", "Screed", [0.0, 0.0, 0.0], [4.0, 6.0, 0.1]);
+    ifc.solid("IFCCOVERING", "Raised floor", [0.0, 0.0, 0.08], [4.0, 6.0, 0.1]);
     ifc.solid("IFCSLAB", "Stage", [0.0, 4.0, 0.1], [4.0, 6.0, 0.7]);
     ifc.solid("IFCROOF", "Eaves", [0.0, 0.0, 1.5], [1.0, 4.0, 1.6]);
     let building = Folder::new().open(&[("a.ifc", ifc.text().as_bytes())], json!({})).unwrap();
@@ -144,6 +144,39 @@ fn a_sensor_is_not_left_behind_the_edge_of_a_desk() {
     for at in building.sensors().points.iter().map(|sensor| sensor.position) {
         assert!((at.z - if at.y < 1.3 { 0.905 } else { 0.85 }).abs() < 1e-3, "{at}");
     }
+}
+
+#[test]
+fn only_what_is_there_blocks_light_and_only_glass_passes_it() {
+    let (mut ifc, _) = plain().room();
+    let [board, clear] = ["Glasroc board", "Glass, clear"].map(|name| ifc.style(name, 0.0));
+    ifc.product("IFCWALL", "Board", &[([0.0, 5.0, 0.0], [1.0, 5.01, 3.0], Some(board))], "$,$");
+    ifc.product("IFCWALL", "Screen", &[([3.0, 5.0, 0.0], [4.0, 5.01, 3.0], Some(clear))], "$,$");
+    let whole = ifc.rooted("IFCCURTAINWALL", "Facade", "$,$,$,$,$");
+    let panel = ifc.solid("IFCPLATE", "Panel", [0.0, -5.0, 0.0], [1.0, -4.99, 1.0]);
+    let mullion = ifc.solid("IFCMEMBER", "Mullion", [1.0, -5.0, 0.0], [1.1, -4.9, 1.0]);
+    ifc.relate("IFCRELAGGREGATES", &format!("#{whole}"), &format!("(#{panel},#{mullion})"));
+    ifc.solid("IFCDOOR", "Swing", [0.0, 0.0, 0.0], [2.0, 2.0, 2.0]);
+    let text = ifc.text();
+    let (before, last) = text.rsplit_once("'Body'").unwrap();
+    let settings = json!({ "materials": { "IfcCurtainWall": { "transmittance": 0.3 } } });
+    let check =
+        Folder::new().open(&[("a.ifc", format!("{before}'Clearance'{last}").as_bytes())], settings).unwrap().check();
+    let value = |name: &str| check.materials.iter().find(|own| own.name == name).map(|own| own.value.as_str());
+    assert_eq!(
+        ["Glasroc board", "Glass, clear", "Glass", "IfcMember", "IfcDoor"].map(value),
+        [Some("reflectance 0.50"), Some("glass 0.65"), Some("glass 0.30"), Some("reflectance 0.50"), None]
+    );
+    assert!(check.warnings.iter().any(|own| own.ends_with("named after glass: Board")), "{:?}", check.warnings);
+}
+
+#[test]
+fn a_room_without_a_space_is_told_of() {
+    let (mut ifc, _) = plain().room();
+    ifc.walls(3.2, &Ifc::window(3.2, Some(ifc.glass)));
+    ifc.slab(6.4);
+    let warnings = checked(&ifc).warnings;
+    assert!(matches!(&warnings[..], [own] if own.contains("light no space")), "{warnings:?}");
 }
 
 #[test]

@@ -63,6 +63,19 @@ fn modifiers_are_followed_through_aliases_patterns_and_files() {
 }
 
 #[test]
+fn each_sheet_of_glass_counts() {
+    let sheet = |z: f64| format!("pane ring p 0 0 8 0 0 {z} 0 0 1 0 900\n");
+    let lux = |sheets: &[f64]| {
+        let text = MATERIALS.to_owned() + &sheets.iter().copied().map(sheet).collect::<String>();
+        let sky =
+            json!({ "type": "none", "sun_altitude": 90, "sun_azimuth": 0, "sun_lux": 1000, "ground_reflectance": 0 });
+        let settings = in_metres(at(&[upward(3.0, 1.0, 0.0)], json!({ "sky": sky })));
+        Folder::new().open(&[("a.rad", text.as_bytes())], settings).unwrap().solve().unwrap().lux()[0] / 1e3
+    };
+    approx::assert_relative_eq!(lux(&[2.0, 2.02]), lux(&[2.0]).powi(2), max_relative = 0.01);
+}
+
+#[test]
 fn what_cannot_be_read_stops_the_run_at_its_line_and_no_command_is_run() {
     let folder = Folder::new();
     let cases = [

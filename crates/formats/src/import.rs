@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use scene::{Frame, Scene};
+use scene::{Frame, Point, Scene};
 
 use crate::error::Error;
 
@@ -49,6 +49,8 @@ pub struct Provenance {
     pub norths_deg: Vec<(f64, String)>,
     /// Latitude and longitude in degrees.
     pub site_deg: Option<[f64; 2]>,
+    /// Where a file's origin lies on a map.
+    pub map_origin: Option<Point>,
     /// Where the files describe a sky of their own, which is not read.
     pub sky: Option<String>,
     /// Libraries and textures that were read.

@@ -8,6 +8,8 @@ pub struct Element {
     pub name: String,
     /// What else patterns know it by: its classes, its type and its materials. The last is its own alone.
     pub tags: Vec<String>,
+    /// The number in its file of what it is a part of, as a mullion is of a curtain wall.
+    pub whole: Option<u32>,
     /// Whether its glass is a window of its own, under its name.
     pub is_window: bool,
     pub states: Option<States>,

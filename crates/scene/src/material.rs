@@ -21,6 +21,8 @@ pub struct Material {
 pub enum Standing {
     #[default]
     Stated,
+    /// Its transmittance is that of one sheet, and not of a whole unit, so sheets behind each other all count.
+    BySheet,
     /// Its file names it, but no library has it.
     NotFound,
     /// It is glass only because it was shown see-through.

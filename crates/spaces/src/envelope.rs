@@ -74,10 +74,11 @@ pub fn enclose(scene: &mut Scene) -> Vec<(Finding, String)> {
     }
     let (vertices, facets) = mesh::triangles(scene);
     let mut slabs = FxHashMap::<u32, Bounds>::default();
-    let mut fabric = Vec::new();
+    let (mut fabric, mut is_glass) = (Vec::new(), Vec::new());
     for facet in &facets {
         let role = scene.surface_of(facet.polygon).role;
         fabric.extend((role != Role::Furniture).then(|| [0, 1, 2].map(|k| vertices[facet.corners[k] as usize])));
+        is_glass.extend((role != Role::Furniture).then(|| scene.materials[facet.materials[0] as usize].is_glass()));
         if role == Role::Slab {
             let slab = slabs.entry(scene.polygons.surfaces[facet.polygon as usize]).or_insert(Bounds::EMPTY);
             *slab = slab.union(facet.bounds(&vertices));
@@ -89,7 +90,22 @@ pub fn enclose(scene: &mut Scene) -> Vec<(Finding, String)> {
     let is_outdoors = |space: &Space, points: &[Point]| {
         let around =
             |k: usize| Vector::new((TAU * 0.618_034 * k as f64).cos(), (TAU * 0.618_034 * k as f64).sin(), 0.0);
-        let openness = || missing_share(&cast(&fabric, &points.repeat(4), HEAD_M, around, f64::MAX));
+        let level = std::cell::LazyCell::new(|| cast(&fabric, &points.repeat(4), HEAD_M, around, f64::MAX));
+        let openness = || missing_share(&level);
+        // A yard's windows are all those of other spaces.
+        let is_yard = || {
+            let panes =
+                level.iter().enumerate().filter_map(|(k, hit)| Some((k, hit.filter(|own| is_glass[own.facet])?)));
+            let behind = panes.map(|(k, hit)| points[k % POINTS] + around(k) * (f64::from(hit.distance) + 1.0));
+            let is_in_room = |at: &Point| {
+                scene
+                    .spaces
+                    .iter()
+                    .any(|own| own.name != space.name && (own.outline[0].z - at.z).abs() < HEAD_M && covers(own, at))
+            };
+            let (inner, outer): (Vec<Point>, Vec<Point>) = behind.partition(is_in_room);
+            inner.len() > outer.len()
+        };
         let is_roofless = missing_share(&upward(&fabric, points)) > 0.5;
         let is_called_so =
             space.kind == SpaceKind::Outdoors || words(&space.name).iter().any(|word| is_among(OUTDOORS, word));
@@ -100,7 +116,7 @@ pub fn enclose(scene: &mut Scene) -> Vec<(Finding, String)> {
         };
         match (is_called_so, is_roofless) {
             (true, false) => !is_low() && openness() > LEAST_OPENNESS[1],
-            (false, true) => openness() > LEAST_OPENNESS[0],
+            (false, true) => openness() > LEAST_OPENNESS[0] || is_yard(),
             _ => is_roofless,
         }
     };

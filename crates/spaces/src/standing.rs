@@ -12,6 +12,8 @@ use crate::room::Room;
 const MOST_LAYERS: usize = 6;
 /// A room is first tried at one in so many of its cells.
 const STRIDE: usize = 13;
+/// A slab that lies higher over all of a space is the floor of the next storey.
+const HIGHEST_RAISED_M: f64 = 0.9;
 const CLEAR_M: f64 = 1e-3;
 
 /// For each ray, how far it goes to a surface that has one of some roles, and whether it meets anything.
@@ -77,7 +79,7 @@ impl Room {
         let mut sorted: Vec<f64> = tried.iter().flatten().copied().collect();
         sorted.sort_by(f64::total_cmp);
         let tenth = |tenths: usize| sorted[sorted.len() * tenths / 10];
-        if sorted.is_empty() || tenth(1) > FLOOR_REACH_M {
+        if sorted.is_empty() || tenth(1) > HIGHEST_RAISED_M {
             return Self { kind: SpaceKind::Void, ..self };
         }
         let is_level = tenth(9) - tenth(1) < SAME_LEVEL_M;

@@ -53,6 +53,8 @@ pub struct Window {
     pub blind: Blind,
     /// What its file says it can change to.
     pub states: Option<States>,
+    /// Whether its file says that it is a window, in a building that is studied.
+    pub is_stated: bool,
     /// Whether it counts in verdicts.
     pub is_scored: bool,
 }
@@ -200,6 +202,7 @@ impl Window {
             outer: centre + outward * outer_m,
             blind: Blind::BySide,
             states: None,
+            is_stated: false,
             is_scored: true,
         }
     }

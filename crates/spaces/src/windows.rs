@@ -6,7 +6,7 @@ use mesh::{Convex, Groups, Model, compact, nearest_on_segment};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use scene::{Opening, Point, Scene, SpaceKind, Vector};
+use scene::{Opening, Point, Role, Scene, SpaceKind, Vector};
 use visibility::{Bounds, Bvh, Ray};
 
 use crate::inlets::{Inlet, Leak, Listed, audit};
@@ -71,6 +71,10 @@ pub fn windows(model: &Model, scene: &Scene, rooms: &[Room], stated: &[Opening])
         window.room.is_some() || !window.facets.iter().any(|facet| in_rooms.contains(facet)) || has_room_behind(window)
     });
     for window in &mut list {
+        window.is_stated = window.inner_facets.iter().any(|&facet| {
+            stated_window(model, scene, facet).is_some()
+                && scene.surface_of(model.facets[facet as usize].polygon).role != Role::Context
+        });
         window.states =
             window.inner_facets.iter().find_map(|&facet| stated_window(model, scene, facet)?.states.clone());
         if let Some(states) = window.states.as_ref().filter(|own| !own.group.is_empty()) {

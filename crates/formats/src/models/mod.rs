@@ -53,7 +53,7 @@ fn format_of(path: &Path) -> Option<&'static Format> {
 
 /// Whether a file is a model, by its name or, for `.json`, by what it says it is.
 pub fn is_model(path: &Path) -> bool {
-    format_of(path).is_some()
+    extension(path) != "mat" && format_of(path).is_some()
 }
 
 /// Reads files that together form one scene. Each part is in its own coordinates.
@@ -97,6 +97,16 @@ pub fn read_models(paths: &[PathBuf]) -> Result<Vec<Import>, Error> {
             }
             let nameless = import.scene.surfaces.iter_mut().filter(|surface| surface.file.is_empty());
             nameless.for_each(|surface| surface.file = crate::text::file_name(paths[0]));
+            let place = |own: &Import| own.provenance.map_origin;
+            if place(&import)
+                .zip(imports.iter().find_map(place))
+                .is_some_and(|(own, other)| (own - other).amax() > 0.01)
+            {
+                return Err(Error::in_file(
+                    paths[0],
+                    "its map conversion puts its origin elsewhere than that of a file before it; export both from one base point",
+                ));
+            }
             imports.push(import);
         }
     }

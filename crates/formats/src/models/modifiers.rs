@@ -17,6 +17,11 @@ fn colour(reals: &[f64]) -> Rgb {
     if own.is_grey() { own } else { own.hue() * (0..3).map(|k| WEIGHTS[k] * reals[k]).sum::<f64>() as f32 }
 }
 
+/// In Radiance, each surface counts for itself.
+pub fn by_sheet(name: &str, bsdf: Bsdf, origin: &str) -> Material {
+    Material { origin: origin.to_owned(), standing: Standing::BySheet, ..Material::new(name, bsdf) }
+}
+
 /// What stands in for a material until a study says what it is.
 pub fn unread(name: &str, why: String) -> Material {
     Material { origin: "unread".to_owned(), standing: Standing::Unread(why), ..Material::new(name, Bsdf::by_facing()) }
@@ -84,9 +89,5 @@ pub fn material(name: &str, kind: &str, reals: &[f64], has_pattern: bool) -> Res
         _ => Bsdf::matte(albedo).glossy(reals[3] as f32, roughness.min(0.5) as f32, kind.starts_with("met")),
     };
     let shines = emits && (kind == "light" || reals[3] >= 0.0);
-    Ok(Some(Material {
-        emission: if shines { own * EFFICACY_LM_W } else { Rgb::BLACK },
-        origin: format!("{kind}{}", if has_pattern { ", without its pattern" } else { "" }),
-        ..Material::new(name, bsdf)
-    }))
+    Ok(Some(Material { emission: if shines { own * EFFICACY_LM_W } else { Rgb::BLACK }, ..by_sheet(name, bsdf, kind) }))
 }

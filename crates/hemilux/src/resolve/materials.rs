@@ -30,7 +30,9 @@ fn reached(pattern: &str, spec: &MaterialSpec, scene: &Scene) -> Result<Vec<bool
     }
     let transmits = ["transmittance", "diffuse_transmittance", "bsdf"].iter().any(|key| spec.has(key));
     let is_alike = |surface: &Surface| scene.materials[surface.material as usize].transmits() == transmits;
-    let element = |surface: &Surface| surface.element.as_ref().map(Arc::as_ptr);
+    let element = |surface: &Surface| {
+        surface.element.as_ref().map(|own| own.whole.map(|whole| (surface.file.clone(), whole)).ok_or(Arc::as_ptr(own)))
+    };
     let matched = || scene.surfaces.iter().zip(&matches);
     let served: FxHashSet<_> =
         matched().filter(|own| *own.1 && is_alike(own.0)).filter_map(|own| element(own.0)).collect();

@@ -1,6 +1,7 @@
 //! What the user should look at before trusting a result.
 
 use indexmap::{IndexMap, IndexSet};
+use metrics::Use;
 use rustc_hash::FxHashSet;
 use scene::{Point, SpaceKind, Standing, Vector};
 use spaces::Locator;
@@ -8,6 +9,7 @@ use spaces::Locator;
 use super::doubts::Doubt;
 use crate::error::Error;
 use crate::output::some_of;
+use crate::resolve::assessment::use_of;
 use crate::resolve::patterns;
 use crate::stages::Stages;
 use crate::study::SkySpec;
@@ -39,6 +41,10 @@ pub enum Warning {
     OwnSky(String),
     #[error("these windows do not take their later states, which move shades or let more light in: {0}")]
     StatesUnread(String),
+    #[error("these spaces are outdoors or have nowhere to stand, and do not count: {0}")]
+    LeftOut(String),
+    #[error("these windows light no space, so a room may be missing from the file and from the results: {0}")]
+    NoSpace(String),
     #[error("rooms are open to the sky: {0}")]
     OpenRooms(String),
     #[error("sensors lie inside solids, at these rows: {0}")]
@@ -137,6 +143,24 @@ pub fn of_model(stages: &Stages) -> Vec<Warning> {
                 .windows()
                 .iter()
                 .filter(|own| stages.study.has_blinds() && own.states.as_ref().is_some_and(|own| own.unread > 0))
+                .map(|own| &own.name),
+        ),
+        about(
+            Warning::LeftOut,
+            stages
+                .rooms()
+                .iter()
+                .filter(|room| {
+                    room.kind != SpaceKind::Room && use_of(room).map_or(room.kind == SpaceKind::Void, Use::is_occupied)
+                })
+                .map(|room| &room.name),
+        ),
+        about(
+            Warning::NoSpace,
+            stages
+                .windows()
+                .iter()
+                .filter(|own| own.room.is_none() && !stages.scene.spaces.is_empty() && own.is_stated)
                 .map(|own| &own.name),
         ),
         about(Warning::BuriedGlass, buried_glass(stages)),

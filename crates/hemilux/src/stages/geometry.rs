@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use formfactor::{GpuModel, Optics};
 use mesh::{Model, Shape};
-use scene::{Material, Point, Scene};
+use scene::{Material, Point, Scene, Standing};
 use spaces::{Buildings, Room};
 use transport::Watcher;
 
@@ -38,12 +38,13 @@ impl Tables {
 
 /// All that the geometry takes from a scene's materials.
 pub fn without_albedo(scene: &Scene) -> impl Debug {
-    let materials = scene.materials.iter().map(|Material { bsdf, emission, .. }| {
+    let materials = scene.materials.iter().map(|Material { bsdf, emission, standing, .. }| {
         (
             bsdf.diffuse.map(|lobes| lobes.transmitted_share),
             &bsdf.specular,
             &bsdf.rough,
             bsdf.by_facing.is_some(),
+            *standing == Standing::BySheet,
             emission,
         )
     });

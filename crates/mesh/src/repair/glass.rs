@@ -1,7 +1,7 @@
 //! Reduces each glazing unit to a single pane, and finds panes that open nothing.
 
 use rustc_hash::FxHashMap;
-use scene::Vector;
+use scene::{Standing, Vector};
 use visibility::Bounds;
 
 use super::draft::{Draft, Selection};
@@ -131,7 +131,8 @@ fn large_opaque(draft: &Draft) -> Selection {
 
 /// Moves all faces of each glazing unit into one plane, where they will count once, and drops its rims.
 pub fn reduce_slabs(draft: &mut Draft) {
-    let sheets = sheets(draft);
+    let mut sheets = sheets(draft);
+    sheets.retain(|own| draft.material_of(own.1.facets[0]).standing != Standing::BySheet);
     if sheets.len() < 2 {
         return;
     }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::schema::{Library, ModifierSet};
 use crate::bsdf::parse_bsdf;
-use crate::models::modifiers::{material, unread};
+use crate::models::modifiers::{by_sheet, material, unread};
 use crate::text::quoted;
 
 /// A place in a modifier set, such as `wall_set` and `exterior`.
@@ -35,7 +35,7 @@ fn usual((part, key): Slot) -> Material {
         ("shade_set", _) | STATE_SHADE => matte("generic_exterior_shade_0.35", 0.35),
         _ => matte("generic_context_0.20", 0.2),
     };
-    Material { origin: "Honeybee's default".to_owned(), ..Material::new(&name, bsdf) }
+    by_sheet(&name, bsdf, "Honeybee's default")
 }
 
 pub struct Materials<'a> {
@@ -108,10 +108,7 @@ impl<'a> Materials<'a> {
             "bsdf" | "absdf" => {
                 let table = parse_bsdf(self.path, modifier["bsdf_data"].as_str().unwrap_or_default())
                     .map_err(|error| error.cause)?;
-                return Ok(Some(Material {
-                    origin: "BSDF".to_owned(),
-                    ..Material::new(name, Bsdf::measured(Arc::new(table)))
-                }));
+                return Ok(Some(by_sheet(name, Bsdf::measured(Arc::new(table)), "BSDF")));
             }
             _ => return not_read(&format!("its type, {}, is not read", quoted(&kind))),
         };

@@ -8,6 +8,7 @@ mod states;
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use scene::{
     Element, Frame, Lens, Point, Role, Scene, Sensor, SensorGrid, Space, SpaceKind, Surface, UniqueNames, Vector, View,
 };
@@ -32,7 +33,13 @@ fn read(path: &Path) -> Result<Import, Error> {
         return Err(Error::in_file(path, format!("its type is {}, and not a Honeybee Model", quoted(&model.r#type))));
     }
     let materials = Materials::new(path, &model.properties.radiance);
-    let mut builder = Builder { scene: Scene::default(), provenance: Provenance::default(), materials, room: None };
+    let mut builder = Builder {
+        scene: Scene::default(),
+        provenance: Provenance::default(),
+        materials,
+        room: None,
+        twins: FxHashSet::default(),
+    };
     builder.add_model(&model).map_err(|cause| Error::in_file(path, cause))?;
     let metres_per_unit = match model.units.unwrap_or(Units::Meters) {
         Units::Meters => 1.0,
@@ -55,6 +62,8 @@ struct Builder<'a> {
     materials: Materials<'a>,
     /// That is being added.
     room: Option<&'a Object>,
+    /// Apertures and doors between rooms that have been added from the other side.
+    twins: FxHashSet<String>,
 }
 
 fn within(object: &Object) -> impl Fn(String) -> String {
@@ -151,6 +160,10 @@ impl<'a> Builder<'a> {
     }
 
     fn add_opening(&mut self, own: &Object, is_door: bool, is_in_wall: bool) -> Result<(), String> {
+        if self.twins.contains(&own.identifier) {
+            return self.add_shades(own);
+        }
+        self.twins.extend(own.boundary_condition.boundary_condition_objects.first().cloned());
         let key = match (is_door, own.boundary_condition.r#type != "Surface") {
             (true, true) if own.is_glass => "exterior_glass",
             (true, false) if own.is_glass => "interior_glass",

@@ -26,6 +26,11 @@ lenient! {
     Typed {
         r#type: String,
     }
+    Boundary {
+        r#type: String,
+        /// First the twin in the next room.
+        boundary_condition_objects: Vec<String>,
+    }
     Model {
         r#type: String,
         units: Option<Units>,
@@ -59,7 +64,7 @@ lenient! {
         indoor_shades: Vec<Object>,
         outdoor_shades: Vec<Object>,
         face_type: Option<FaceType>,
-        boundary_condition: Typed,
+        boundary_condition: Boundary,
         is_operable: bool,
         is_glass: bool,
         is_detached: Option<bool>,

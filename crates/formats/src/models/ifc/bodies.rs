@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ifc_lite_core::ifc_type_from_keyword;
 use ifc_lite_processing::{
-    Features, MeshData, ProcessingRequest, ProcessingSink, ProductGeometryAudit, default_color_for_type,
-    geometry_pool_builder, process,
+    Features, Georeferencing, MeshData, ProcessingRequest, ProcessingSink, ProductGeometryAudit,
+    default_color_for_type, geometry_pool_builder, process,
 };
 use rustc_hash::FxHashMap;
 use scene::Point;
@@ -28,6 +28,7 @@ pub struct Part {
 pub struct Bodies {
     pub parts: FxHashMap<u32, Vec<Part>>,
     pub metres_per_unit: Option<f64>,
+    pub map: Option<Georeferencing>,
     audit: Audit,
 }
 
@@ -89,7 +90,12 @@ impl Bodies {
             }
             parts.entry(mesh.express_id).or_default().extend(Some(part).filter(|own| !own.triangles.is_empty()));
         }
-        Ok(Self { parts, metres_per_unit: result.metadata.length_unit_scale, audit })
+        Ok(Self {
+            parts,
+            metres_per_unit: result.metadata.length_unit_scale,
+            map: result.metadata.georeferencing,
+            audit,
+        })
     }
 
     pub fn triangles(&self, id: u32) -> Vec<Triangle> {

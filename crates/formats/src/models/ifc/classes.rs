@@ -15,7 +15,7 @@ pub enum Class {
     Panel,
     /// A wall, a column or a shade.
     Upright,
-    /// A slab, a ramp or a flooring.
+    /// A slab, a ramp, or a covering that may be a floor.
     Slab,
     /// A roof or a ceiling.
     Overhead,
@@ -56,8 +56,9 @@ impl Class {
                 Self::Overhead
             }
             () if says(product, "LANDING") => Self::Stair,
-            () if is_a(&[IfcSlab, IfcRamp, IfcRampFlight]) || says(product, "FLOORING") => Self::Slab,
-            () if is_a(&[IfcRoof, IfcCovering, IfcPlate]) => Self::Overhead,
+            () if says(product, "CEILING") || says(product, "ROOFING") => Self::Overhead,
+            () if is_a(&[IfcSlab, IfcRamp, IfcRampFlight, IfcCovering]) => Self::Slab,
+            () if is_a(&[IfcRoof, IfcPlate]) => Self::Overhead,
             () if is_a(&[IfcStair, IfcStairFlight]) => Self::Stair,
             () if is_a(&[IfcBeam, IfcMember, IfcRailing]) => Self::Member,
             () if is_a(&[IfcFurnishingElement, IfcDistributionElement]) => Self::Furniture,

@@ -29,6 +29,25 @@ fn unzipped(bytes: Vec<u8>) -> Result<Vec<u8>, String> {
     if bytes.len() as u64 == size { Ok(bytes) } else { Err(broken(&"its model is not of the size that it states")) }
 }
 
+/// The library takes any solid for a body, also the room that a door needs to swing. It passes over kinds that it does not know.
+fn as_drawings(mut text: String, identifier: &str) -> String {
+    let kind_after = |end: usize| {
+        let rest = text[end..].trim_start().strip_prefix(',')?.trim_start().strip_prefix('\'')?;
+
+        let start = text.len() - rest.len();
+        text[..text[..end].rfind('(')?]
+            .trim_end()
+            .ends_with("IFCSHAPEREPRESENTATION")
+            .then_some(start..start + rest.find('\'')?)
+    };
+    let kinds: Vec<_> = memchr::memmem::find_iter(text.as_bytes(), identifier)
+        .filter_map(|at| kind_after(at + identifier.len()))
+        .collect();
+    // Of the same length, so that nothing moves.
+    kinds.into_iter().for_each(|kind| text.replace_range(kind.clone(), &"_".repeat(kind.len())));
+    text
+}
+
 pub fn text(path: &Path) -> Result<String, Error> {
     let mut bytes = read_bytes(path)?;
     if bytes.starts_with(b"PK") {
@@ -47,5 +66,6 @@ pub fn text(path: &Path) -> Result<String, Error> {
     }
     // AutoCAD Architecture writes the abstract class, which the library takes for no shape.
     const ABSTRACT: &str = "IFCPRODUCTREPRESENTATION";
-    Ok(if has(ABSTRACT) { text.replace(ABSTRACT, "IFCPRODUCTDEFINITIONSHAPE") } else { text })
+    let text = if has(ABSTRACT) { text.replace(ABSTRACT, "IFCPRODUCTDEFINITIONSHAPE") } else { text };
+    Ok(["'Clearance'", "'Lighting'"].into_iter().fold(text, as_drawings))
 }

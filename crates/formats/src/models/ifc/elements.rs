@@ -142,7 +142,7 @@ impl Assembly<'_> {
 
     fn build(&self, records: &Records, bodies: &Bodies, has_parts: bool) -> Built {
         let (id, class) = (self.product.id, self.class);
-        let properties: Vec<_> = match class.is_glazing() || class == Class::Overhead {
+        let properties: Vec<_> = match class.is_glazing() || matches!(class, Class::Overhead | Class::Slab) {
             true => self
                 .wholes
                 .iter()
@@ -184,6 +184,12 @@ impl Assembly<'_> {
 
         let evidence = Evidence { class, names: &names, materials: &materials, properties: &properties };
         let (parts, unframed) = evidence.sort(parts);
+        let is_called_glass = |name: &String| scene::says_glass(name);
+        let may_be_glass = parts.iter().any(|own| is_called_glass(&own.0.style))
+            || (!materials.is_empty() && materials.iter().all(is_called_glass));
+        if may_be_glass && class.encloses() && parts.iter().all(|own| own.1.is_none()) {
+            provenance.warn("these elements are taken as opaque, though their materials are named after glass", &name);
+        }
         let with_material = |(part, glass): (Part, Option<Glass>)| {
             let material = self.material(&part, glass, &evidence, unframed);
             (part, material)
@@ -198,6 +204,7 @@ impl Assembly<'_> {
             is_window: matches!(class, Class::Window | Class::Door),
             loss: loss.filter(|_| is_vital).map(str::to_owned),
             states: None,
+            whole: self.wholes.last().map(|own| own.id),
             name,
         };
         Built { element, class, parts, provenance }
@@ -210,7 +217,11 @@ impl Assembly<'_> {
             let colour = part.colour.map_or(Rgb::WHITE, |[r, g, b, _]| Rgb([r, g, b].map(|own| own.clamp(0.0, 1.0))));
             let bsdf = if self.class.goes_by_facing() { Bsdf::by_facing_in(colour) } else { Bsdf::upright_in(colour) };
             // A frame that is styled as its pane must not answer to the pane's name.
-            let name = if scene::says_glass(&part.style) { format!("{class} frame") } else { named(class.to_owned()) };
+            let name = if self.class.is_glazing() && scene::says_glass(&part.style) {
+                format!("{class} frame")
+            } else {
+                named(class.to_owned())
+            };
             return Material { origin: class.to_owned(), ..Material::new(&name, bsdf) };
         };
         let (transmittance, is_given) = evidence.transmittance();
@@ -219,7 +230,7 @@ impl Assembly<'_> {
             Glass::SeeThrough => "its transparency",
             Glass::ByShape => "its shape",
         };
-        let is_doubtful = glass == Glass::SeeThrough && !self.class.is_glazing() && self.class != Class::Furniture;
+        let is_doubtful = !self.class.is_glazing() && self.class != Class::Furniture;
         Material {
             origin: if is_given {
                 format!("{class}, with its visible transmittance")

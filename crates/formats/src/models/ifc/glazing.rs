@@ -31,6 +31,14 @@ pub enum Glass {
     ByShape,
 }
 
+/// Whether a name says glass and nothing else, as that of a wall must. Many boards and insulations are made with some.
+fn is_only_glass(name: &str) -> bool {
+    const GLASS: &str = "*glas glass glazing glazed *verglasung verre vitrage vidrio vetro vidro lasi";
+    const KINDS: &str = "clear tinted float laminated safety toughened tempered double triple plain default generic grey gray \
+        blue green bronze basic wall partition roof floor panel interior exterior mm klar normal clair";
+    says_glass(name) && scene::words(name).iter().all(|word| is_among(GLASS, word) || is_among(KINDS, word))
+}
+
 impl Evidence<'_> {
     /// A share that is neither unset nor impossible. Some programs write per cents.
     fn share(&self, names: &str, most: f64) -> Option<f64> {
@@ -47,14 +55,17 @@ impl Evidence<'_> {
     }
 
     fn by_style(&self, part: &Part) -> Option<Glass> {
-        let is_glass = |name: &String| says_glass(name);
+        let is_glass = |name: &String| {
+            if self.class.encloses() && !self.class.is_glazing() { is_only_glass(name) } else { says_glass(name) }
+        };
         let is_named = match self.materials {
-            _ if !part.style.is_empty() => says_glass(&part.style),
+            _ if !part.style.is_empty() => is_glass(&part.style),
             [] => part.colour.is_none() && self.class != Class::Other && self.names.iter().any(is_glass),
             all => all.iter().all(is_glass),
         };
         // Walls and slabs are shown see-through for many reasons.
-        let may_be_glass = self.class.is_glazing() || self.materials.is_empty() || self.materials.iter().any(is_glass);
+        let may_be_glass =
+            self.class.is_glazing() || self.materials.is_empty() || self.materials.iter().any(|name| says_glass(name));
         let is_clear = may_be_glass && part.colour.is_some_and(|own| is_see_through(own[3]));
         is_named.then_some(Glass::Named).or(is_clear.then_some(Glass::SeeThrough))
     }

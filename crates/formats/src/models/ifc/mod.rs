@@ -33,7 +33,7 @@ fn read(path: &Path) -> Result<Import, Error> {
     let bodies = Bodies::new(&records)?;
     let mut provenance =
         Provenance { metres_per_unit: bodies.metres_per_unit.into_iter().collect(), ..Provenance::default() };
-    site::locate(&records, &file_name(path), &mut provenance);
+    site::locate(&records, bodies.map.as_ref(), &file_name(path), &mut provenance);
     let mut scene = elements::scene(&records, &bodies, &mut provenance);
     scene.spaces = spaces::spaces(&records, &bodies, &mut provenance);
     Ok(Import { scene, frame: Some(Frame::METRES), provenance })

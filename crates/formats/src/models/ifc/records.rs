@@ -21,7 +21,7 @@ pub struct Records<'a> {
     /// In the order of the file.
     pub products: Vec<DecodedEntity>,
     pub contexts: Vec<DecodedEntity>,
-    pub map_conversions: Vec<DecodedEntity>,
+
     pub has_project: bool,
     /// By the record that each is about.
     pub wholes: FxHashMap<u32, u32>,
@@ -62,8 +62,7 @@ impl<'a> Records<'a> {
             }
             let is_wanted = *classes.entry(keyword).or_insert_with(|| {
                 use IfcType::*;
-                let roots =
-                    [IfcProduct, IfcProject, IfcRelationship, IfcGeometricRepresentationContext, IfcMapConversion];
+                let roots = [IfcProduct, IfcProject, IfcRelationship, IfcGeometricRepresentationContext];
                 roots.into_iter().any(|root| ifc_type_from_keyword(keyword).is_subtype_of(root))
             });
             wanted.extend(is_wanted.then_some((start, end)));
@@ -74,7 +73,7 @@ impl<'a> Records<'a> {
         }
         let index = Arc::new(index);
         let decoder = EntityDecoder::with_arc_index(text, index.clone());
-        let (products, contexts, map_conversions, has_project) = Default::default();
+        let (products, contexts, has_project) = Default::default();
         let (wholes, openings, hosts, filled, types, materials, property_sets, classifications) = Default::default();
         let mut own = Self {
             path,
@@ -83,7 +82,6 @@ impl<'a> Records<'a> {
             decoder,
             products,
             contexts,
-            map_conversions,
             has_project,
             wholes,
             openings,
@@ -128,7 +126,7 @@ impl<'a> Records<'a> {
             }
             IfcType::IfcProject => self.has_project = true,
             IfcType::IfcGeometricRepresentationContext => self.contexts.push(record),
-            ref class if class.is_subtype_of(IfcType::IfcMapConversion) => self.map_conversions.push(record),
+
             ref class if class.is_subtype_of(IfcType::IfcProduct) => self.products.push(record),
             _ => {}
         }

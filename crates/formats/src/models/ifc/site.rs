@@ -1,6 +1,8 @@
 //! Where an IFC's building stands, and which way it faces.
 
 use ifc_lite_core::{DecodedEntity, IfcType};
+use ifc_lite_processing::Georeferencing;
+use scene::Point;
 
 use super::records::{Records, text_of};
 use crate::import::Provenance;
@@ -12,7 +14,7 @@ fn degrees(site: &DecodedEntity, attribute: usize) -> Option<f64> {
     Some(if parts.iter().any(|part| *part < 0.0) { -size } else { size })
 }
 
-pub fn locate(records: &Records, file: &str, provenance: &mut Provenance) {
+pub fn locate(records: &Records, map: Option<&Georeferencing>, file: &str, provenance: &mut Provenance) {
     let sites = records.products.iter().filter(|own| own.ifc_type == IfcType::IfcSite);
     let mut places = sites.filter_map(|site| Some([degrees(site, 9)?, degrees(site, 10)?]));
     provenance.site_deg = places.find(|own| *own != [0.0; 2] && own[0].abs() <= 90.0 && own[1].abs() <= 180.0);
@@ -24,7 +26,10 @@ pub fn locate(records: &Records, file: &str, provenance: &mut Provenance) {
     };
     let mut contexts: Vec<&DecodedEntity> = records.contexts.iter().collect();
     contexts.sort_by_key(|own| !text_of(own, 1).eq_ignore_ascii_case("model"));
-    let grid_north = records.map_conversions.iter().find_map(|own| Some(-own.get_float(6)?.atan2(own.get_float(5)?)));
+    let map = map.filter(|own| own.source.as_deref() != Some("siteLocation"));
+    provenance.map_origin = map
+        .map(|own| Point::new(own.eastings, own.northings, own.orthogonal_height) * own.map_unit_scale.unwrap_or(1.0));
+    let grid_north = map.map(|own| -own.x_axis_ordinate.atan2(own.x_axis_abscissa));
     for (north, what) in [(contexts.into_iter().find_map(true_north), "true north"), (grid_north, "map conversion")] {
         // Programs write +Y where nobody has set either.
         let north_deg = north.map(|north| (1e6 * north.to_degrees()).round() / 1e6).filter(|north| north.abs() > 1e-3);

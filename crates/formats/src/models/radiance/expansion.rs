@@ -94,7 +94,7 @@ impl Expansion {
         if !self.materials.contains_key(&key) {
             let material = match key.1 {
                 true => Some(modifier.unread("the up of its BSDF is not the scene's")),
-                false => modifier.material(root, &mut self.provenance.companions)?,
+                false => modifier.material(root, &mut self.provenance)?,
             };
             self.materials.insert(key.clone(), material.is_some().then_some(self.scene.materials.len() as u32));
             self.scene.materials.extend(material);

@@ -1,6 +1,6 @@
 //! Radiance's modifiers by name, and the materials that they come to.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -13,7 +13,8 @@ use super::files::find;
 use super::primitives::{Place, Primitive};
 use crate::bsdf::read_bsdf;
 use crate::error::Error;
-use crate::models::modifiers::{least_reals, material, unread};
+use crate::import::Provenance;
+use crate::models::modifiers::{by_sheet, least_reals, material, unread};
 use crate::text::{number, quoted};
 
 const PATTERNS: &str = "brightfunc brightdata brighttext colorfunc colordata colorpict colortext spectrum specfile \
@@ -47,8 +48,8 @@ impl Modifier {
         unread(&self.name, format!("at {place}, {why}"))
     }
 
-    /// `None` if surfaces with it are not seen. Files that it opens are added to `companions`.
-    pub fn material(&self, root: &Path, companions: &mut Vec<PathBuf>) -> Result<Option<Material>, Error> {
+    /// `None` if surfaces with it are not seen.
+    pub fn material(&self, root: &Path, provenance: &mut Provenance) -> Result<Option<Material>, Error> {
         let Some(own) = &self.material else { return Ok(None) };
         let Primitive { kind, strings, reals, place, .. } = &**own;
         // A sky or a luminaire's photometry is all in its pattern. A plain colour would be no likeness of it.
@@ -56,12 +57,15 @@ impl Modifier {
         let is_distribution = |pattern: &&Rc<Primitive>| {
             pattern.strings.iter().any(|word| is_among("*source.cal *skybright.cal *perezlum.cal", word))
         };
-        let plain = |bsdf: Bsdf| Ok(Some(Material { origin: kind.clone(), ..Material::new(&self.name, bsdf) }));
+        let plain = |bsdf: Bsdf| Ok(Some(by_sheet(&self.name, bsdf, kind)));
         let why = match (kind.as_str(), &strings[..]) {
             _ if distribution.filter(is_distribution).is_some() => {
                 "its light follows a sky or a photometric file; give a luminaire's IES file under `lights`".to_owned()
             }
             _ if least_reals(kind).is_some() => {
+                if self.pattern.is_some() {
+                    provenance.warn("these materials take their plain colours, without their patterns", &self.name);
+                }
                 return material(&self.name, kind, reals, self.pattern.is_some()).map_err(|cause| place.error(cause));
             }
             ("BSDF", [thickness, ..]) if number(thickness) != Ok(0.0) => {
@@ -73,7 +77,7 @@ impl Modifier {
             ("BSDF", [_, file, ..]) | ("aBSDF", [file, ..]) => {
                 let folders: Vec<&Path> = [&*place.file, root].iter().filter_map(|own| own.parent()).collect();
                 let path = find(file, &folders).map_err(|cause| place.error(cause))?;
-                companions.push(path.clone());
+                provenance.companions.push(path.clone());
                 return plain(Bsdf::measured(Arc::new(read_bsdf(&path)?)));
             }
             ("BRTDfunc", _) => match normal_transmittance(strings, reals) {

@@ -19,10 +19,12 @@ use files::Files;
 pub static FORMAT: Format = Format { extensions: &["rad", "mat"], read: Reader::Together(read), companions };
 
 fn read(paths: &[&Path]) -> Result<Import, Error> {
-    let mut paths = paths.to_vec();
+    let library = if let [only] = paths { library_beside(only) } else { None };
+    let mut paths: Vec<&Path> = paths.iter().copied().chain(library.as_deref()).collect();
     // As a pattern such as `*` lists them, materials may come after what uses them.
     paths.sort_by_key(|path| !path.extension().is_some_and(|own| own.eq_ignore_ascii_case("mat")));
     let mut files = Files::default();
+    files.provenance.companions.extend(library.clone());
     let trees = paths.iter().map(|path| files.read(path)).collect::<Result<Vec<_>, _>>()?;
     expansion::expand(&paths, &trees, files.provenance)
 }
@@ -31,5 +33,10 @@ fn companions(path: &Path) -> Vec<PathBuf> {
     let mut files = Files::default();
     // A file that cannot be read fails when its job is run.
     _ = files.read(path);
-    files.provenance.companions
+    files.provenance.companions.into_iter().chain(library_beside(path)).collect()
+}
+
+/// A scene that is given alone is read after the materials that have its name.
+fn library_beside(path: &Path) -> Option<PathBuf> {
+    Some(path.with_extension("mat")).filter(|own| own != path && own.is_file())
 }
