@@ -26,7 +26,7 @@ const MOST_SETTINGS: [usize; 2] = [64, 4];
 /// group must give to count.
 const DIM_SHARE: f32 = 0.01;
 const LEAST_SHARE: f32 = 2e-4;
-/// Settings with less than this share of the lit hours are solved one quality lower.
+/// Settings with less than this share of the lit hours are solved one quality lower and, at a draft, with no extra pass.
 const RARE: f32 = 0.05;
 
 pub struct Blinds<'a> {
@@ -144,7 +144,8 @@ impl<'a> Blinds<'a> {
             .map(|zone| self.share(zone, open, self.is_open[zone].iter().filter(|&&own| own).count()))
             .collect();
         // A room that is dim behind closed blinds meets no threshold, and is not worth a solve of its own.
-        let tuning = &Tuning { retry_tiles: 0.0, ..*context.tuning };
+        let common = Tuning { retry_tiles: 0.0, ..*context.tuning };
+        let rare = Tuning { most_change: f32::INFINITY, most_noise: f32::INFINITY, ..common };
         for round in &self.rounds {
             let model = self.shading.model_in(&round.states.iter().map(|state| state.unwrap_or(0)).collect::<Vec<_>>());
             let optics = Optics::new(&model);
@@ -154,18 +155,18 @@ impl<'a> Blinds<'a> {
                 .map(|_| GpuModel::new(&model, &optics))
                 .transpose()
                 .map_err(transport::Error::from)?;
+            let is_rare = round.parts.iter().all(|part| {
+                part.hours.as_ref().is_some_and(|own| (own.len() as f32) < RARE * climate.lit_hours().len() as f32)
+            });
+            let (quality, tuning) = match quality {
+                _ if !is_rare => (quality, &common),
+                Quality::Final => (Quality::Standard, &common),
+                _ => (Quality::Draft, &rare),
+            };
             let context = Context {
                 environment: Environment { model: &model, optics: &optics, gpu: gpu.as_ref() },
                 tuning,
                 ..context
-            };
-            let is_rare = |part: &Part| {
-                part.hours.as_ref().is_some_and(|own| (own.len() as f32) < RARE * climate.lit_hours().len() as f32)
-            };
-            let quality = match quality {
-                _ if !round.parts.iter().all(is_rare) => quality,
-                Quality::Final => Quality::Standard,
-                _ => Quality::Draft,
             };
             let own = hours(context, climate, sensors, &round.parts, quality, &reduce, &mut collect)?;
             for part in &round.parts {

@@ -284,6 +284,21 @@ impl ImportanceMap {
         let rms: [f32; TEXELS] = std::array::from_fn(blurred);
         let floor = EVEN_SHARE * rms.iter().zip(table).map(|(rms, texel)| rms * texel.form_factor).sum::<f32>();
         let texels: [f32; TEXELS] = std::array::from_fn(|texel| (rms[texel] + floor) * table[texel].form_factor);
+        Self::of_texels(texels)
+    }
+
+    /// With some small, bright things that pixels may have missed: each one's direction, form factor and exitance.
+    pub fn with_spots(&self, normal: Vector3<f32>, spots: impl Iterator<Item = (Vector3<f32>, f32, f32)>) -> Self {
+        let (axes, mut squares) = (Basis::around(normal).axes, [0.0; TEXELS]);
+        spots.for_each(|(toward, form_factor, exitance)| {
+            squares[texel_toward(axes.tr_mul(&toward))] += form_factor * exitance * exitance
+        });
+        Self::of_texels(std::array::from_fn(|texel| {
+            self.texels[texel].max((squares[texel] * TEXEL_TABLE[texel].form_factor).sqrt())
+        }))
+    }
+
+    fn of_texels(texels: [f32; TEXELS]) -> Self {
         let of_four = |parts: [f32; 4]| 2.0 * parts.iter().map(|part| part * part).sum::<f32>().sqrt();
         let quadrants: [f32; 4 * CELLS] =
             std::array::from_fn(|quadrant| of_four(texels_of(quadrant).map(|texel| texels[texel])));
@@ -331,6 +346,14 @@ impl ImportanceMap {
     }
 }
 
+/// For a direction along a hemicube's own axes.
+fn texel_toward(toward: Vector3<f32>) -> usize {
+    let size = toward.abs();
+    let (face, a, b) = [(1, size.y, size.z), (2, size.x, size.z), (0, size.x, size.y)][size.imax()];
+    let step = |along: f32| ((4.0 * along / size.max()) as usize).min(3);
+    16 * (4 * face + usize::from(toward.x < 0.0) + 2 * usize::from(toward.y < 0.0)) + 4 * step(b) + step(a)
+}
+
 fn texels_of(quadrant: usize) -> [usize; 4] {
     let first = 16 * (quadrant / 4) + 2 * (quadrant & 1) + 8 * (quadrant >> 1 & 1);
     [first, first + 1, first + 4, first + 5]
@@ -340,6 +363,14 @@ fn texels_of(quadrant: usize) -> [usize; 4] {
 mod tests {
     use super::*;
     use approx::assert_relative_eq;
+
+    #[test]
+    fn a_direction_finds_its_texel() {
+        for texel in 0..TEXELS {
+            let [a, b] = [0, 1].map(|axis| ((texel >> (2 * axis) & 3) as f32 + 0.5) / 4.0);
+            assert_eq!(texel_toward(cell_axes(texel / 16) * Vector3::new(1.0, a, b)), texel);
+        }
+    }
 
     #[test]
     fn delta_form_factors_sum_to_one_at_every_simd_level() {

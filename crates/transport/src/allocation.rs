@@ -39,11 +39,14 @@ impl Transport {
             (self.light.on_patch(patch).luminance() - matrix.states[patch].direct.total().luminance()).max(0.0)
         };
         let indirect_lux: Vec<f32> = (0..importance.len()).map(indirect).collect();
+        // The first maps were drawn in guessed light, which is as bright in a cupboard as by a window.
+        let is_guess = matrix.passes == 1;
         // Tiles that carry equal parts of this sum give the least variance for their number.
         let carried = |patch: usize| {
             importance[patch]
                 * matrix.states[patch]
                     .importance_map
+                    .filter(|_| !is_guess)
                     .map_or(0.0, |importance_map| matrix.importance_maps[importance_map].total())
                     .max(indirect_lux[patch])
         };

@@ -52,13 +52,27 @@ pub(crate) fn means(regions: usize, values: impl Iterator<Item = (usize, f32)>) 
     sums.into_iter().map(|(sum, count)| sum / count.max(1.0)).collect()
 }
 
-/// The patches' change or noise over all sensors, over the most that is allowed.
-pub(crate) fn excess(tuning: &Tuning, target: ErrorTarget, evidence: &[Evidence], floors_lux: &[f32]) -> f32 {
-    let all = discounted(tuning, evidence, floors_lux, tuning.outlier * target.patches);
-    let mean = |of: &dyn Fn(&Evidence) -> f32| all.iter().map(of).sum::<f32>() / all.len() as f32;
-    // One unsettled corner does not escape the fourth power. A few noisy rooms are better solved apart.
-    let change = mean(&|own| own.change.powi(4)).powf(0.25) / tuning.most_change;
-    change.max(mean(&|own| own.patch_noise) / tuning.most_noise) / target.patches
+/// The patches' change or noise over all sensors, over the most that is allowed. A share of the regions, the worst, is left out.
+pub(crate) fn excess(
+    tuning: &Tuning,
+    target: ErrorTarget,
+    evidence: &[Evidence],
+    floors_lux: &[f32],
+    left_out: f32,
+) -> f32 {
+    // One unsettled corner does not escape the fourth power.
+    let mut sums = vec![[0.0; 3]; floors_lux.len()];
+    for own in discounted(tuning, evidence, floors_lux, tuning.outlier * target.patches) {
+        let [count, change, noise] = sums[own.region];
+        sums[own.region] = [count + 1.0, change + own.change.powi(4), noise + own.patch_noise];
+    }
+    let of = |[count, change, noise]: [f32; 3]| {
+        ((change / count).powf(0.25) / tuning.most_change).max(noise / count / tuning.most_noise) / target.patches
+    };
+    sums.retain(|own| own[0] > 0.0);
+    sums.sort_by(|a, b| of(*b).total_cmp(&of(*a)));
+    let kept = &sums[(left_out * sums.len() as f32) as usize..];
+    of(std::array::from_fn(|k| kept.iter().map(|own| own[k]).sum()))
 }
 
 /// For each region: its sensors, and the sums of the squares of their three relative figures.
@@ -117,6 +131,8 @@ pub(crate) fn floors_lux(
     global_lux: f32,
     dark_lux: f32,
 ) -> Vec<f32> {
-    let floor = |mean_lux: f32| (0.005 * mean_lux).max(5e-4 * global_lux.min(20.0 * mean_lux)).max(dark_lux);
+    // What a crack lets into a dark room is judged as a dark corner of a bright one is.
+    let reference = |mean_lux: f32| if mean_lux < dark_lux { global_lux } else { global_lux.min(20.0 * mean_lux) };
+    let floor = |mean_lux: f32| (0.005 * mean_lux).max(5e-4 * reference(mean_lux)).max(dark_lux);
     means(regions, lux).into_iter().map(floor).collect()
 }

@@ -41,6 +41,9 @@ impl SensorSet {
 #[derive(Clone)]
 pub(crate) struct SensorGroup {
     pub region: usize,
+    /// What it counts for among all groups, and among those of its region.
+    pub share: f32,
+    pub share_of_region: f32,
     pub sensors: Vec<u32>,
     pub viewpoints: Vec<Viewpoint>,
     pub direct: Vec<Direct>,
@@ -89,6 +92,8 @@ pub(crate) fn group(
             let least_direct_lux = direct.iter().map(|lux| lux.total().luminance()).fold(f32::MAX, f32::min);
             SensorGroup {
                 region: regions[members[0] as usize] as usize,
+                share: 0.0,
+                share_of_region: 0.0,
                 sensors: members,
                 viewpoints,
                 direct,

@@ -6,6 +6,7 @@
 //! sensors, and allocates the next pass's tiles. The last pass is drawn at full density, and gives a [`Response`].
 
 mod allocation;
+mod clusters;
 mod coarse;
 mod context;
 mod direct;
@@ -13,6 +14,7 @@ mod estimate;
 mod groups;
 mod luminous;
 mod matrix;
+mod panes;
 mod pass;
 mod patch_light;
 mod pilot;

@@ -3,32 +3,34 @@
 //! Each patch reflects its direct light, and the rest, as it does those two under the planned sky, whose hues were solved
 //! for. That is exact for the planned sky and for every first bounce, at a third of the work. Where strong colours leave
 //! too large an error under other skies, each primary gets a response of its own.
+//!
+//! Direct light, and its first reflection, are followed patch by patch. What that leaves on the patches is far smoother,
+//! and is solved for in [`Clusters`], each of which keeps the shape that it has under the planned sky.
 
 use formfactor::Environment;
 use rayon::prelude::*;
 use scene::Rgb;
 use solver::{Block, Matrix, System, multiply};
 
+use crate::clusters::{Clusters, Columns, Term, folded};
 use crate::context::{Context, Result};
 use crate::estimate::means;
-use crate::matrix::RowBlock;
 use crate::response::Response;
 
 /// Of the mean light, as the least that errors are relative to.
 const DIM_SHARE: f32 = 0.05;
 
-/// Only the patches that have rows are numbered, and light through every filter shares one column.
+/// Light through every filter shares one column.
 pub struct LuminousResponse<'a> {
     response: &'a Response,
     /// What each source column's filter leaves of white light.
     source_factors: Vec<f32>,
-    /// The model's number of each patch.
-    patches: Vec<usize>,
-    blocks: Vec<(Matrix, Vec<u32>)>,
-    sensor_rows: Vec<Matrix>,
+    /// From the source columns to the patches that see any.
+    lit: Vec<Matrix>,
+    /// For the clusters and then for the sensors: from the direct light on those patches, and from the clusters' radiosity.
+    from_lit: [Vec<Matrix>; 2],
+    from_clusters: [Vec<Matrix>; 2],
     albedo: Vec<f32>,
-    /// The albedo for direct light, over that.
-    direct_factors: Vec<f32>,
 }
 
 impl<'a> LuminousResponse<'a> {
@@ -84,31 +86,46 @@ impl<'a> LuminousResponse<'a> {
         };
         let (matrix, light) = (&response.transport.matrix, &response.transport.light);
         let colours = matrix.albedo(&context.environment.model.materials);
-        let patches: Vec<usize> = (0..colours.len()).filter(|&patch| matrix.knows(patch)).collect();
-        let filters = context.environment.optics.filters();
-        let mut columns = vec![None; filters.len() * colours.len()];
-        let of_patch = |(number, &patch): (u32, &usize)| {
-            let (lux, direct) = (light.on_patch(patch), light.direct_on_patch(patch));
-            for (filter, &hue) in filters.iter().enumerate() {
-                let passed = left(hue, lux * colours[patch]);
-                columns[filter * colours.len() + patch] = Some((number, passed));
-            }
-            let of_direct = left(colours[patch], direct);
-            let rest = Rgb((lux + direct * -1.0).0.map(|lux| lux.max(0.0)));
-            let albedo = left(colours[patch], rest).max(0.01 * of_direct).max(f32::MIN_POSITIVE);
-            (albedo, of_direct / albedo)
+        let optics = context.environment.optics;
+        let rest =
+            |patch: usize| Rgb((light.on_patch(patch) + light.direct_on_patch(patch) * -1.0).0.map(|lux| lux.max(0.0)));
+        let clusters = Clusters::new(matrix, context.tuning.cluster_m, |patch| weighted(rest(patch)));
+        let mut albedo = vec![f32::MIN_POSITIVE; clusters.count];
+        for (patch, member) in clusters.of_patch.iter().enumerate().filter_map(|(patch, own)| Some((patch, (*own)?))) {
+            albedo[member.cluster as usize] = albedo[member.cluster as usize].max(left(colours[patch], rest(patch)));
+        }
+        let of_sources = matrix.blocks.iter().flat_map(|block| block.rows.sources.outer_iterator().zip(&block.patches));
+        let (mut lit, mut places) = (Vec::new(), vec![None; colours.len()]);
+        for (row, &patch) in of_sources.filter(|own| own.0.nnz() > 0) {
+            places[patch as usize] = Some(lit.len() as u32);
+            lit.push(vec![(row, 1.0)]);
+        }
+        let columns = |to: &(dyn Fn(usize) -> Option<(u32, f32)> + Sync)| -> Columns {
+            let of_column = |column: usize| {
+                let (hue, patch) = (optics.filters()[column / colours.len()], column % colours.len());
+                to(patch).map(|(number, factor)| (number, factor * left(hue, light.on_patch(patch) * colours[patch])))
+            };
+            (0..optics.filters().len() * colours.len()).into_par_iter().map(of_column).collect()
         };
-        let (albedo, direct_factors) = (0..).zip(&patches).map(of_patch).unzip();
-        let of_block = |block: &RowBlock| {
-            let numbers = block.patches.iter().filter_map(|&patch| Some(columns[patch as usize]?.0));
-            (folded(&block.rows.patches, &columns, patches.len()), numbers.collect())
-        };
-        let blocks = matrix.blocks.par_iter().map(of_block).collect();
-        let sensor_blocks = response.batch.blocks.par_iter();
-        let sensor_rows = sensor_blocks.map(|block| folded(&block.rows.patches, &columns, patches.len())).collect();
-        let of_filter = |&hue: &Rgb| std::iter::repeat_n(weighted(hue), context.environment.optics.source_count());
-        let source_factors = filters.iter().flat_map(of_filter).collect();
-        Self { response, source_factors, patches, blocks, sensor_rows, albedo, direct_factors }
+        let to_lit = columns(&|patch| Some((places[patch]?, left(colours[patch], light.direct_on_patch(patch)))));
+        let to_clusters = columns(&|patch| {
+            let own = clusters.of_patch[patch]?;
+            Some((own.cluster, own.shape * left(colours[patch], rest(patch)) / albedo[own.cluster as usize]))
+        });
+        let sensors: Vec<Vec<Term>> =
+            response.rows().flat_map(|rows| rows.patches.outer_iterator()).map(|row| vec![(row, 1.0)]).collect();
+        let rows = [clusters.rows(matrix), sensors];
+        let of_filter = |&hue: &Rgb| std::iter::repeat_n(weighted(hue), optics.source_count());
+        let source_factors: Vec<f32> = optics.filters().iter().flat_map(of_filter).collect();
+        let same: Columns = (0..source_factors.len() as u32).map(|column| Some((column, 1.0))).collect();
+        Self {
+            response,
+            from_lit: rows.each_ref().map(|rows| folded(rows, &to_lit, lit.len())),
+            from_clusters: rows.each_ref().map(|rows| folded(rows, &to_clusters, clusters.count)),
+            lit: folded(&lit, &same, same.len()),
+            source_factors,
+            albedo,
+        }
     }
 
     fn filtered<const K: usize>(&self, sources: &[[f32; K]]) -> Vec<[f32; K]> {
@@ -123,35 +140,25 @@ impl<'a> LuminousResponse<'a> {
 
     /// And what it gets of them by reflection.
     pub fn reflected<const K: usize>(&self, sources: &[[f32; K]], tolerance: f32) -> Result<Vec<[f32; K]>> {
-        let matrix = &self.response.transport.matrix;
-        let mut direct = vec![[0.0; K]; matrix.patches.count()];
-        RowBlock::add_from_sources(&matrix.blocks, &self.filtered(sources), &mut direct);
-        let scaled = |(&patch, factor): (&usize, &f32)| direct[patch].map(|lux| lux * factor);
-        let own: Vec<[f32; K]> = self.patches.iter().zip(&self.direct_factors).map(scaled).collect();
+        let times = |blocks: &[Matrix], values: &[[f32; K]]| -> Vec<[f32; K]> {
+            blocks.iter().flat_map(|block| multiply(block, values)).collect()
+        };
+        let direct = times(&self.lit, &self.filtered(sources));
+        let [first, mut at_sensors] = self.from_lit.each_ref().map(|blocks| times(blocks, &direct));
         drop(direct);
-        let blocks: Vec<Block> =
-            self.blocks.iter().map(|(form_factors, patches)| Block { form_factors, patches }).collect();
+        let numbers: Vec<u32> = (0..self.albedo.len() as u32).collect();
+        let mut rest = &numbers[..];
+        let block = |form_factors| Block {
+            form_factors,
+            patches: rest.split_off(..Matrix::rows(form_factors)).unwrap_or_default(),
+        };
+        let blocks: Vec<Block> = self.from_clusters[0].iter().map(block).collect();
         let albedo: Vec<[f32; K]> = self.albedo.iter().map(|&albedo| [albedo; K]).collect();
         let system = System { blocks: &blocks, albedo: &albedo, filters: &[[1.0; K]] };
-        let mut illuminance = own.clone();
-        system.balance(&own, &mut illuminance, tolerance)?;
-        let radiosity = system.radiosity(&illuminance);
-        Ok(self.sensor_rows.par_iter().flat_map_iter(|rows| multiply(rows, &radiosity)).collect())
+        let mut illuminance = first.clone();
+        system.balance(&first, &mut illuminance, tolerance)?;
+        let later = times(&self.from_clusters[1], &system.radiosity(&illuminance));
+        at_sensors.as_flattened_mut().iter_mut().zip(later.as_flattened()).for_each(|(lux, later)| *lux += later);
+        Ok(at_sensors)
     }
-}
-
-/// With each column moved and scaled.
-fn folded(matrix: &Matrix, columns: &[Option<(u32, f32)>], width: usize) -> Matrix {
-    let mut starts = vec![0];
-    let mut entries: (Vec<u32>, Vec<f32>) = (Vec::with_capacity(matrix.nnz()), Vec::with_capacity(matrix.nnz()));
-    let mut moved = Vec::new();
-    for row in matrix.outer_iterator() {
-        moved.clear();
-        moved.extend(row.iter().filter_map(|(column, value)| columns[column].map(|to| (to.0, to.1 * value))));
-        moved.sort_by_key(|entry| entry.0);
-        let sum = |same: &[(u32, f32)]| (same[0].0, same.iter().map(|entry| entry.1).sum::<f32>());
-        entries.extend(moved.chunk_by(|a, b| a.0 == b.0).map(sum));
-        starts.push(entries.0.len());
-    }
-    Matrix::new((matrix.rows(), width), starts, entries.0, entries.1)
 }

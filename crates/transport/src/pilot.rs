@@ -3,6 +3,7 @@
 use formfactor::{Gathered, Hemicube, HitSample, Viewpoint};
 use mesh::Groups;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use scene::Rgb;
 
 use crate::coarse::Coarse;
@@ -11,6 +12,7 @@ use crate::direct::PatchSample;
 use crate::estimate::floors_lux;
 use crate::groups::SensorGroup;
 use crate::matrix::RowBlock;
+use crate::panes::Panes;
 use crate::pass::{LEAST_TILES, MOST_SAMPLED_TILES, Pass};
 use crate::sun_spots::SunSpots;
 use crate::transport::Transport;
@@ -69,9 +71,43 @@ impl Transport {
             return Ok(Some(spots));
         }
 
+        self.steer_to_far_panes(context, &mut pass, &importance);
         self.allocate(context, pass, samples, &of_patch, &importance, density);
 
         Ok(None)
+    }
+
+    /// Adds far windows to the importance maps of the groups, and those that they see to the maps of the patches.
+    fn steer_to_far_panes(&mut self, context: Context, pass: &mut Pass, importance: &[f32]) {
+        let (model, sky_lux) = (context.environment.model, self.matrix.sources.sky_lux());
+        if context.tuning.far_panes == 0.0 || sky_lux == 0.0 {
+            return;
+        }
+        let (panes, floors_lux) = (Panes::new(model, |_| true), &self.floors_lux);
+        let of_group = |mut seen: Vec<u32>, group: &mut SensorGroup| {
+            let share = group.lux.max(floors_lux[group.region]) / sky_lux;
+            if let Some(map) =
+                panes.added_to(model, group.importance_map(), &group.viewpoints, share, sky_lux, &mut seen)
+            {
+                group.importance_map = Some(Box::new(map));
+            }
+            seen
+        };
+        let seen: FxHashSet<u32> = self.groups.par_iter_mut().fold(Vec::new, of_group).flatten_iter().collect();
+        if seen.is_empty() {
+            return;
+        }
+        let panes = Panes::new(model, |face| seen.contains(&face));
+        self.matrix.blocks.par_iter().zip(&mut pass.findings).for_each(|(block, findings)| {
+            for (&patch, map) in block.patches.iter().zip(&mut findings.importance_maps) {
+                let Some(map) = map.as_deref_mut().filter(|_| importance[patch as usize] > 0.0) else { continue };
+                let viewpoints = &self.matrix.viewpoints[self.matrix.states[patch as usize].viewpoints.clone()];
+                let share = self.light.on_patch(patch as usize).luminance() / sky_lux;
+                if let Some(own) = panes.added_to(model, map, viewpoints, share, sky_lux, &mut Vec::new()) {
+                    *map = own;
+                }
+            }
+        });
     }
 
     fn find_spots(&self, context: Context, samples: &[PatchSample], of_patch: &Groups) -> Option<SunSpots> {
@@ -142,8 +178,7 @@ impl Transport {
             group.importance_map = probe.importance_maps.pop().flatten();
         }
 
-        let each = (self.groups.len() as f32).recip();
-        let weight = |group: &SensorGroup| if number_of_pass == 1 { each } else { self.weight(group) };
+        let weight = |group: &SensorGroup| if number_of_pass == 1 { group.share } else { self.weight(group) };
         let first_hits: Vec<_> = probes
             .iter()
             .zip(&self.groups)

@@ -110,8 +110,11 @@ pub fn converge(context: Context, sources: Sources, sensors: SensorSet, target: 
         let mut again = Refinement::of(context, apart, sensors, Some(missed.clone())).finish(context)?;
         // A dim room's light comes by few paths, and now and then one of them misleads a whole solve.
         let errors_pct = response.errors_pct(context.tuning).into_iter().zip(again.errors_pct(context.tuning));
-        response.is_superseded =
-            errors_pct.zip(missed).map(|((first, again), missed)| missed && again < 2.0 * first).collect();
+        response.is_superseded = errors_pct
+            .zip(missed)
+            .zip(response.are_dim())
+            .map(|(((first, again), missed), is_dim)| missed && again < if is_dim { 2.0 * first } else { first })
+            .collect();
         again.is_superseded = response.is_superseded.iter().map(|own| !own).collect();
         response.retry = Some(Box::new(again));
     }

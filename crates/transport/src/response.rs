@@ -54,18 +54,24 @@ impl Response {
     }
 
     pub(crate) fn excess(&self, tuning: &Tuning) -> f32 {
-        excess(tuning, self.transport.target, &self.evidence, &self.transport.floors_lux)
+        let Transport { target, floors_lux, has_own_floors, .. } = &self.transport;
+        excess(tuning, *target, &self.evidence, floors_lux, if *has_own_floors { 0.0 } else { tuning.hard_regions })
     }
 
     /// For each region: whether it misses the target, or is so dim that the work was not planned for it.
     pub(crate) fn missed(&self, tuning: &Tuning, target: ErrorTarget) -> Vec<bool> {
         let most_pct = f64::from(100.0 * tuning.most_region_error * target.sensors.hypot(target.patches));
-        let Transport { floors_lux, dark_lux, .. } = &self.transport;
-        let mean_lux = means(floors_lux.len(), self.evidence.iter().map(|own| (own.region, own.lux)));
-        let errors_pct = self.errors_pct(tuning).into_iter().enumerate();
-        errors_pct
-            .map(|(region, pct)| pct > most_pct || (*dark_lux..floors_lux[region]).contains(&mean_lux[region]))
-            .collect()
+        let of_regions = self.errors_pct(tuning).into_iter().zip(self.mean_lux()).zip(self.are_dim());
+        of_regions.map(|((pct, lux), is_dim)| lux >= self.transport.dark_lux && (pct > most_pct || is_dim)).collect()
+    }
+
+    fn mean_lux(&self) -> Vec<f32> {
+        means(self.transport.floors_lux.len(), self.evidence.iter().map(|own| (own.region, own.lux)))
+    }
+
+    /// For each region: whether it has less light than the work was planned for.
+    pub(crate) fn are_dim(&self) -> impl Iterator<Item = bool> {
+        self.mean_lux().into_iter().zip(&self.transport.floors_lux).map(|(lux, floor_lux)| lux < *floor_lux)
     }
 
     /// For each region, from this batch.

@@ -18,6 +18,11 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// On the open level, without the suns.
+    pub(crate) fn sky_lux(&self) -> f32 {
+        sky::dome::bins().iter().zip(&self.sky).skip(1).map(|(bin, exitance)| bin.form_factor as f32 * exitance).sum()
+    }
+
     pub fn new(environment: Environment, day: &Daylight) -> Self {
         let sun = Self::sun_of(day).map(|sun| Shadows::new(environment).reflected(sun, Search::Thorough));
         Self {

@@ -66,6 +66,16 @@ impl Transport {
         self.groups =
             crate::groups::group(context, &self.matrix.sources, sensors, sensors.among(is_wanted), self.target);
         self.floors_lux = vec![self.dark_lux; sensors.region_count()];
+        // A small room needs nearly the patches of a large one.
+        let mut counts = vec![0.0_f32; sensors.region_count()];
+        self.groups.iter().for_each(|group| counts[group.region] += 1.0);
+        let least = context.tuning.least_groups;
+        let need = |count: f32| count + least.min(least * count);
+        let all: f32 = counts.iter().copied().map(need).sum();
+        for group in &mut self.groups {
+            group.share_of_region = counts[group.region].recip();
+            group.share = need(counts[group.region]) / all * group.share_of_region;
+        }
         self
     }
 
@@ -76,7 +86,7 @@ impl Transport {
 
     /// What a lux at each of a group's sensors adds to the mean of all sensors' relative values.
     pub(crate) fn weight(&self, group: &SensorGroup) -> f32 {
-        (self.groups.len() as f32 * self.scale_lux(group)).recip()
+        group.share / self.scale_lux(group)
     }
 
     pub fn matrix(&self) -> &FormFactorMatrix {
@@ -95,7 +105,8 @@ impl Transport {
 
     /// The variance of one region's mean over that of all sensors' mean.
     pub(crate) fn local_variance(&self, tuning: &Tuning) -> f32 {
-        1.0 + self.groups.len() as f32 / tuning.groups_per_region
+        let regions = self.groups.iter().map(|group| group.share_of_region).sum::<f32>();
+        (1.0 + self.groups.len() as f32 / tuning.groups_per_region).max(tuning.region_variance * regions)
     }
 
     pub(crate) fn sensor_count(&self) -> usize {

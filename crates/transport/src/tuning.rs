@@ -38,6 +38,14 @@ tuning! {
     common_error_weight = 12.0, beside [6.0, 24.0];
     /// This many groups of sensors draw on much the same patches, and so share their error.
     groups_per_region = 72.0, beside [36.0, 144.0];
+    /// And each region adds at least this much to the variance of the mean, as its patches are its own.
+    region_variance = 0.7, beside [0.0, 1.4];
+    /// A region counts as if it had this many groups more.
+    least_groups = 24.0, beside [0.0, 72.0];
+    /// Whether tiles are steered to windows that are too far away for a pilot pass to find.
+    far_panes = 1.0, beside [0.0];
+    /// In a year, patches of one face within a cube of this size share their light from the second bounce on.
+    cluster_m = 1.2, beside [0.01, 2.4];
     /// Light that has bounced more often than this is smooth, and asks for no more tiles.
     rough_bounces = 2.5, beside [1.25, OFF];
     /// However little of the sensors' light is reflected, the patches get the tiles of this many bounces.
@@ -69,6 +77,8 @@ tuning! {
     most_change = 6.2, beside [4.4, OFF];
     /// More noise from the patches, over their target, does too.
     most_noise = 0.9, beside [0.6, OFF];
+    /// This share of the regions, the worst, calls for no pass over all. They are better solved apart.
+    hard_regions = 0.15, beside [0.0, 0.3];
     /// A region whose error is this many times the two targets together is solved again, apart from the rest.
     most_region_error = 1.38, beside [1.0, OFF];
     /// The least tiles that the patches of that solve may have. It may have as many as the first.
@@ -99,6 +109,7 @@ impl Tuning {
     pub const VERTICES: Self = Self {
         groups_per_region: 720.0,
         near_m: 0.0,
+        far_panes: 0.0,
         most_tiles: 0.065,
         least_tile_noise: 0.0,
         least_sensor_share: 0.0,

@@ -65,6 +65,11 @@ impl Patches {
         self.patches.len()
     }
 
+    /// The same for patches that were halved from one, and so have one material and no wall between them.
+    pub fn root(&self, patch: usize) -> u32 {
+        self.patches[patch].root
+    }
+
     /// The number of the material that a patch shows.
     pub fn material(&self, patch: usize) -> usize {
         self.roots[self.patches[patch].root as usize].material as usize
