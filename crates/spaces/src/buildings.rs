@@ -19,7 +19,7 @@ const SITE_M: f32 = 200.0;
 /// The groups of walls of a model.
 pub struct Buildings {
     /// The facets that may enclose a room.
-    pub(crate) structure: Vec<usize>,
+    structure: Vec<usize>,
     pub(crate) rasters: Vec<Raster>,
 }
 
@@ -41,6 +41,41 @@ impl Buildings {
         };
         (0..self.rasters.len()).filter(is_wanted).collect()
     }
+
+    /// For each of some buildings, the facets of the structure that lie over its raster.
+    pub(crate) fn facets(&self, model: &Model, wanted: &[usize]) -> Groups {
+        let rasters: Vec<&Raster> = wanted.iter().map(|&building| &self.rasters[building]).collect();
+        let ends = |raster: &Raster| [raster.first, raster.centre(raster.len() - 1)];
+        let column = |raster: &&Raster| {
+            let [low, high] = ends(raster);
+            let corners = [low, Point2::new(high.x, low.y), high, Point2::new(low.x, high.y)];
+            Bounds::around(corners.map(|corner| raster.raise(&corner, 0.0))).padded(0.1)
+        };
+        let bvh = Bvh::new(&rasters.iter().map(column).collect::<Vec<_>>());
+        let of_facet = |mut found: Vec<(u32, u32)>, &facet: &usize| {
+            let corners = model.facets[facet].points(&model.vertices);
+            bvh.near(&Bounds::around(corners.map(|corner| Point::new(corner.x, corner.y, 0.0))), |place| {
+                let (flat, [low, high]) = (corners.map(|own| rasters[place].flatten(&own)), ends(rasters[place]));
+                let overlaps = (0..2)
+                    .all(|axis| flat.iter().any(|p| p[axis] > low[axis]) && flat.iter().any(|p| p[axis] < high[axis]));
+                found.extend(overlaps.then_some((place as u32, facet as u32)));
+            });
+            found
+        };
+        let structure = if wanted.is_empty() { &[] } else { &self.structure[..] };
+        let found: Vec<Vec<_>> = structure.par_iter().fold(Vec::new, of_facet).collect();
+        Groups::new(wanted.len(), found.iter().flatten().copied())
+    }
+}
+
+/// Whether some facets are only a mass on the ground: whatever roofs anything there is the top of a solid.
+pub(crate) fn is_mass(model: &Model, facets: &[u32]) -> bool {
+    let bounds = |&facet: &u32| model.facets[facet as usize].bounds(&model.vertices);
+    let ground_z = facets.iter().map(|facet| bounds(facet).low.z).fold(f32::MAX, f32::min);
+    facets.iter().all(|facet| {
+        let is_outside = model.is_part_of_solid(*facet as usize) && model.face_of(*facet as usize).normal.z > -0.01;
+        is_outside || bounds(facet).high.z < ground_z + LEAST_HEIGHT_M
+    })
 }
 
 /// A raster over each group of walls, along the way most of them run, smallest first.

@@ -67,20 +67,14 @@ fn has_headroom(model: &Model, facet: usize) -> bool {
 }
 
 impl<'a> FloorPlan<'a> {
-    pub fn new(model: &'a Model, structure: &[usize], raster: Raster) -> Self {
-        let over_raster = |&facet: &usize| {
+    /// From the facets over the raster.
+    pub fn new(model: &'a Model, facets: &[u32], raster: Raster) -> Self {
+        let surface = |facet: usize| {
             let corners = model.facets[facet].points(&model.vertices);
-            let flat = corners.map(|corner| raster.flatten(&corner));
-            let last = raster.centre(raster.len() - 1);
-            let overlaps = (0..2).all(|axis| {
-                flat.iter().any(|p| p[axis] > raster.first[axis]) && flat.iter().any(|p| p[axis] < last[axis])
-            });
-            overlaps.then(|| {
-                let span_z = corners.iter().fold([f64::MAX, f64::MIN], |[low, high], p| [low.min(p.z), high.max(p.z)]);
-                Surface { facet, span_z, has_headroom: has_headroom(model, facet) }
-            })
+            let span_z = corners.iter().fold([f64::MAX, f64::MIN], |[low, high], p| [low.min(p.z), high.max(p.z)]);
+            Surface { facet, span_z, has_headroom: has_headroom(model, facet) }
         };
-        let facets: Vec<_> = structure.par_iter().filter_map(over_raster).collect();
+        let facets: Vec<_> = facets.par_iter().map(|&facet| surface(facet as usize)).collect();
         let mut roof = vec![f32::MIN; raster.len()];
         for &Surface { facet, .. } in facets.iter().filter(|own| model.face_of(own.facet).normal.z.abs() > 0.1) {
             raster.fill(&model.outline(facet), |cells, z, step| {

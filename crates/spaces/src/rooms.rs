@@ -9,9 +9,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use scene::{Point, Scene, SpaceKind};
 
-use crate::buildings::Buildings;
+use crate::buildings::{Buildings, is_mass};
 use crate::floor_plan::FloorPlan;
 use crate::heights::{HEAD_M, HEADROOM_M};
+use crate::raster::Raster;
 use crate::room::Room;
 use crate::{names, outdoors, regions, stated};
 
@@ -28,11 +29,17 @@ pub struct Rooms {
 /// The rooms that the scene states, or else those of some of its buildings.
 pub fn rooms(model: &Model, scene: &Scene, buildings: &Buildings, wanted: &[usize]) -> Rooms {
     let (list, floorless) = if scene.spaces.is_empty() {
-        outdoors::indoors(
-            model,
-            scene,
-            each_once(wanted.iter().map(|&building| enclosures(model, buildings, building))),
-        )
+        let facets = buildings.facets(model, wanted);
+        let among = |places: &[usize]| {
+            let of_building = |&place: &usize| enclosures(model, facets.of(place), buildings.rasters[wanted[place]]);
+            outdoors::indoors(model, scene, each_once(places.par_iter().map(of_building).collect()))
+        };
+        // The inside of a mass, or a yard in it, is a room only in a model that has no better. A city has thousands.
+        let all: Vec<usize> = (0..wanted.len()).collect();
+        let likely: Vec<usize> = all.iter().copied().filter(|&place| !is_mass(model, facets.of(place))).collect();
+        let found = among(&likely);
+        let is_sure = found.0.iter().any(|room| !room.is_in_solid && room.roofless_share <= 0.5);
+        if is_sure || likely.len() == all.len() { found } else { among(&all) }
     } else {
         let rooms = stated::with_stated(model, Vec::new(), &scene.spaces);
         (
@@ -72,7 +79,7 @@ pub fn in_storeys(mut rooms: Vec<Room>) -> Vec<Room> {
 
 /// A table top, a stage or a raised floor is inside the room that was found below it. And where a site's raster lies over
 /// a building's, that has the room first.
-fn each_once(by_building: impl Iterator<Item = Vec<Room>>) -> Vec<Vec<Room>> {
+fn each_once(by_building: Vec<Vec<Room>>) -> Vec<Vec<Room>> {
     let mut kept: Vec<Vec<Room>> = Vec::new();
     for found in by_building {
         let mut own = Vec::new();
@@ -92,8 +99,8 @@ fn each_once(by_building: impl Iterator<Item = Vec<Room>>) -> Vec<Vec<Room>> {
 }
 
 /// The walled floors of one building, from the lowest up.
-fn enclosures(model: &Model, buildings: &Buildings, building: usize) -> Vec<Room> {
-    let plan = FloorPlan::new(model, &buildings.structure, buildings.rasters[building]);
+fn enclosures(model: &Model, facets: &[u32], raster: Raster) -> Vec<Room> {
+    let plan = FloorPlan::new(model, facets, raster);
     let at_level = |&level: &f64| {
         let has_headroom = |room: &Room| room.height_m.is_none_or(|height| height >= HEADROOM_M);
         let found = regions::rooms(&plan.at(level)).into_iter().map(|room| room.inspected(model));
@@ -142,6 +149,16 @@ mod tests {
         assert_eq!(parted.iter().map(|room| &room.name).collect::<Vec<_>>(), ["Room 1", "Room 2"]);
         assert_relative_eq!([parted[0].area_m2, parted[1].area_m2][..], [24.0, 15.0][..], max_relative = 0.01);
         assert_eq!(rooms_of(&hall(Role::Furniture)).1.len(), 1);
+    }
+
+    #[test]
+    fn a_block_is_a_mass_and_a_hall_is_none() {
+        let mut scene = hall(Role::Furniture);
+        let brick = scene.add_surface(Material::matte("brick", 0.3));
+        scene.add_box(brick, [20.0, 0.0, 0.0], [30.0, 10.0, 3.0]);
+        let (model, rooms) = rooms_of(&scene);
+        let facets = Buildings::find(&model, &scene).facets(&model, &[0, 1]);
+        assert_eq!(([0, 1].map(|place| is_mass(&model, facets.of(place))), rooms.len()), ([false, true], 1));
     }
 
     #[test]

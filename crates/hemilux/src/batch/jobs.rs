@@ -11,7 +11,8 @@ use crate::key::Key;
 use crate::output::slug;
 use crate::study::{Edit, SkySpec, SkyType, Study};
 
-const MOST_JOBS: usize = 1_000_000;
+/// Each is planned with a study of its own.
+const MOST_JOBS: usize = 100_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {

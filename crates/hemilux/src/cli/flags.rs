@@ -25,7 +25,7 @@ use crate::study::{
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
-    /// Threads to use [default: all cores]
+    /// Threads to use, up to 8 for each core [default: all cores]
     #[arg(long, global = true, value_parser = clap::value_parser!(u16).range(1..=4096), help_heading = "Running")]
     pub threads: Option<u16>,
     /// Print the results as JSON

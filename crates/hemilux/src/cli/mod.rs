@@ -29,7 +29,10 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(cli) => cli,
         Err(error) => return error.print().map_or(2, |()| error.exit_code() as u8),
     };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build();
+    // Idle threads search each other for work, at a cost that grows with their square.
+    let most_threads = 8 * std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = cli.threads.map_or(0, usize::from).min(most_threads);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     match pool
         .map_err(|error| Error::study(error.to_string(), "lower --threads"))
         .and_then(|pool| pool.install(|| run(&cli)))

@@ -11,6 +11,9 @@ use super::spaces::{RoomSpec, WindowSpec};
 use super::spec::Study;
 use crate::error::{Error, Result};
 
+/// Room for 8K, or A3 at 450 dpi.
+const MOST_MEGAPIXELS: f64 = 40.0;
+
 impl Study {
     /// Refuses values that are out of range.
     pub(crate) fn check(&self) -> Result<()> {
@@ -83,6 +86,8 @@ impl Study {
                 16.0..=12_000.0,
                 "pixels from 16 to 12,000",
             )?;
+            let megapixels = view.size.map(|[across, up]| across as f64 * up as f64 / 1e6);
+            within(&format!("{} in megapixels", key("size")), megapixels, 0.0..=MOST_MEGAPIXELS, "at most 40")?;
             within(&key("fov"), view.fov, 1.0..=170.0, "degrees from 1 to 170; a fisheye shows 180")?;
             within(&key("zenith"), view.zenith, 0.0..=180.0, "degrees from 0 to 180")?;
             within(&key("azimuth"), view.azimuth, -360.0..=360.0, "degrees")?;

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use visibility::Bounds;
 
 use super::draft::{Draft, Selection};
 use crate::convex::{COINCIDENT_M, Convex};
@@ -76,12 +77,11 @@ fn class(draft: &Draft, facet: usize) -> Class {
     }
 }
 
-/// The other facets that share some of its area.
-fn overlapping(draft: &Draft, candidates: &Selection, facet: usize) -> Vec<usize> {
+/// The other facets that are near it, and parallel.
+fn beside(draft: &Draft, candidates: &Selection, facet: usize) -> Vec<usize> {
     let normal = draft.face_of(facet).normal;
     let mut others = candidates.near(draft.bounds(facet), COINCIDENT_M);
     others.retain(|&other| other != facet && draft.face_of(other).normal.dot(&normal).abs() > 0.9995);
-    others.retain(|&other| overlap(draft, facet.min(other), facet.max(other)));
     others
 }
 
@@ -91,7 +91,10 @@ fn bars_in(draft: &Draft, candidates: &Selection, pane: usize) -> impl Iterator<
     let is_bar = move |&other: &usize| {
         !draft.material_of(other).is_glass() && draft.face_of(other).area_m2 < 0.99 * draft.face_of(pane).area_m2
     };
-    overlapping(draft, candidates, pane).into_iter().filter(is_bar).map(|bar| draft.facets[bar].face)
+    beside(draft, candidates, pane)
+        .into_iter()
+        .filter(move |other| is_bar(other) && overlap(draft, pane, *other))
+        .map(|bar| draft.facets[bar].face)
 }
 
 fn is_detail(draft: &Draft, facet: usize) -> bool {
@@ -113,21 +116,36 @@ fn resolve(draft: &Draft, candidates: &Selection, bars: &FxHashSet<u32>, facet: 
         ((class(facet), side == 0, Reverse(size(facet)), Reverse(facet)), draft.facets[facet].materials[side])
     };
     let outline = draft.outline(facet);
-    let mut others = overlapping(draft, candidates, facet);
-    others.sort_by_key(|&other| Reverse(strength(other)));
+    let mut others = beside(draft, candidates, facet);
+    let (own_strength, middle) = (strength(facet), draft.bounds(facet).centre());
+    // Of those that take its place, the nearest covers most, and leaves the rest little to cut.
+    others.sort_by_cached_key(|&other| {
+        let theirs = strength(other);
+        let apart = if theirs > own_strength { (draft.bounds(other).centre() - middle).norm() } else { f32::MAX };
+        (Reverse(theirs.0), apart.to_bits(), Reverse(theirs))
+    });
 
     let mut outcome = Outcome { facet, pieces: Vec::new(), repeated_m2: 0.0, opened_m2: 0.0 };
     outcome.pieces.push(Piece { outline: outline.clone(), sides: [side(facet, 0), side(facet, 1)] });
     let mut changed = false;
+    let area = outline.area_vector();
     for other in others {
-        let cover = draft.outline(other);
-        let opposed = usize::from(cover.area_vector().dot(&outline.area_vector()) < 0.0);
+        let opposed = usize::from(draft.facets[other].area_vector(&draft.vertices).dot(&area) < 0.0);
         let rivals = [side(other, opposed), side(other, 1 - opposed)];
-        let yields = strength(other) > strength(facet);
+        let yields = strength(other) > own_strength;
+        let sides_of = |piece: &Piece| -> [(Claim, u32); 2] { std::array::from_fn(|k| piece.sides[k].max(rivals[k])) };
+        let reach = draft.bounds(other).padded(2.0 * COINCIDENT_M as f32);
+        let matters = |piece: &Piece| {
+            (yields || sides_of(piece).map(|side| side.1) != piece.sides.map(|side| side.1))
+                && Bounds::around(piece.outline.0.iter().copied()).overlaps(&reach)
+        };
+        if !outcome.pieces.iter().any(matters) || !overlap(draft, facet, other) {
+            continue;
+        }
+        let cover = draft.outline(other);
         for piece in std::mem::take(&mut outcome.pieces) {
-            let sides: [(Claim, u32); 2] = std::array::from_fn(|k| piece.sides[k].max(rivals[k]));
-            let matters = yields || sides.map(|side| side.1) != piece.sides.map(|side| side.1);
-            let Some(covered) = matters.then(|| piece.outline.covered_by(&cover)).filter(has_width) else {
+            let sides = sides_of(&piece);
+            let Some(covered) = matters(&piece).then(|| piece.outline.covered_by(&cover)).filter(has_width) else {
                 outcome.pieces.push(piece);
                 continue;
             };
@@ -145,7 +163,9 @@ fn resolve(draft: &Draft, candidates: &Selection, bars: &FxHashSet<u32>, facet: 
 }
 
 /// Whether two facets share some area, in the same plane there.
-fn overlap(draft: &Draft, first: usize, second: usize) -> bool {
+fn overlap(draft: &Draft, one: usize, other: usize) -> bool {
+    // So that both get the same answer.
+    let (first, second) = (one.min(other), one.max(other));
     let cover = draft.outline(second);
     let shared = draft.outline(first).covered_by(&cover);
     has_width(&shared) && shared.heights(&cover.plane()).iter().all(|height| height.abs() <= COINCIDENT_M)
