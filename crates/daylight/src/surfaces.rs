@@ -4,10 +4,7 @@ use formfactor::{Lights, Receivers, Shadows, Viewpoint};
 use nalgebra::{Matrix3, Point3, Vector3};
 use scene::{Lighting, Receiver, Rgb, RoughView, Vector};
 use sky::Daylight;
-use transport::{Context, ErrorTarget, Quality, Response, Result, SensorSet, Sources, Transport, Tuning};
-
-/// The coarse mesh of a few furnished rooms.
-const PLAIN_VERTICES: f32 = 50_000.0;
+use transport::{Context, ErrorTarget, Quality, Result, Sources, Survey, Tuning};
 
 /// One sky and the lamps, at any point.
 pub struct SurfaceLight<'a> {
@@ -17,14 +14,15 @@ pub struct SurfaceLight<'a> {
     /// The factor on the sky's pattern that gives its luminance.
     sky_scale: f64,
     quality: Quality,
-    transport: Option<Transport>,
+    survey: Option<Survey>,
+}
+
+fn viewpoint(receiver: &Receiver) -> Viewpoint {
+    Viewpoint { position: receiver.position.coords, normal: receiver.normal, weight: 1.0 }
 }
 
 fn viewpoints(receivers: &[Receiver]) -> Vec<Viewpoint> {
-    receivers
-        .iter()
-        .map(|receiver| Viewpoint { position: receiver.position.coords, normal: receiver.normal, weight: 1.0 })
-        .collect()
+    receivers.iter().map(viewpoint).collect()
 }
 
 impl<'a> SurfaceLight<'a> {
@@ -33,40 +31,35 @@ impl<'a> SurfaceLight<'a> {
             |bin: &sky::dome::Cell| bin.form_factor * daylight.pattern.luminance(&bin.centre, &daylight.to_sun);
         let sky_scale = daylight.sky_lux
             / (std::f64::consts::PI * sky::dome::bins()[1..].iter().map(on_horizontal).sum::<f64>()).max(1e-30);
-        let context = Context { tuning: &Tuning::VERTICES, ..context };
+        let context = Context { tuning: &Tuning::SURFACES, ..context };
         Self {
             context,
             daylight,
             sources: Sources::new(context.environment, &daylight),
             sky_scale,
             quality,
-            transport: None,
+            survey: None,
         }
     }
 
-    /// Skylight and reflected light, for a mesh of so many vertices. The first call solves for its receivers, and later
-    /// ones use that solution.
-    pub fn gather(&mut self, receivers: &[Receiver], vertices: usize) -> Result<Vec<Rgb>> {
-        // Smoothing takes the noise at vertices down by half again.
-        let [sensors, patches] = [[0.045, 0.035], [0.025, 0.016], [0.011, 0.008]][self.quality as usize];
-        // Vertices crowd where there is detail, which hides noise and smooths it over less space.
-        let target =
-            ErrorTarget { sensors: sensors * (vertices as f32 / PLAIN_VERTICES).powf(0.3).clamp(1.0, 1.5), patches };
-        let mut lux = vec![Rgb::BLACK; receivers.len()];
-        if receivers.is_empty() {
-            return Ok(lux);
+    /// At a point of weight 1, and from the patches.
+    pub fn target(&self) -> ErrorTarget {
+        let [sensors, patches] = [[0.05, 0.02], [0.026, 0.01], [0.016, 0.005]][self.quality as usize];
+        ErrorTarget { sensors, patches }
+    }
+
+    /// Skylight and reflected light, and its relative noise, at receivers whose errors have some weights. The first call's
+    /// must cover the surfaces: it solves for them, and later ones use that solution.
+    pub fn gather(&mut self, receivers: impl Iterator<Item = (Receiver, f32)>) -> Result<Vec<(Rgb, f32)>> {
+        let points: Vec<Viewpoint> = receivers.map(|(own, weight)| Viewpoint { weight, ..viewpoint(&own) }).collect();
+        if points.is_empty() {
+            return Ok(Vec::new());
         }
-        let vertices = SensorSet::of_one_region(viewpoints(receivers));
-        let response = match self.transport.take() {
-            Some(transport) => Response::at(self.context, transport, &vertices)?,
-            None => transport::converge(self.context, self.sources.clone(), vertices, target)?,
+        let survey = match self.survey.take() {
+            Some(survey) => survey,
+            None => Survey::new(self.context, self.sources.clone(), &points, self.target())?,
         };
-        let (last, _) = response.each_batch(self.context, &mut |response| -> Result<()> {
-            response.gathered().for_each(|(receiver, gathered)| lux[receiver] = gathered);
-            Ok(())
-        })?;
-        self.transport = Some(last.into_transport());
-        Ok(lux)
+        self.survey.insert(survey).gather(self.context, &points)
     }
 
     /// What a preview takes for reflected light in a box of this size: a typical share of the daylight and the lamps.
@@ -147,6 +140,6 @@ impl Lighting for SurfaceLight<'_> {
     }
 
     fn patch(&self, side: usize, point: &Point3<f32>) -> Option<(u32, Rgb)> {
-        self.transport.as_ref()?.patch_at(side as u32, (*point).into())
+        self.survey.as_ref()?.transport().patch_at(side as u32, (*point).into())
     }
 }

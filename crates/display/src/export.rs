@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use scene::{Frame, Rgb};
 use spaces::Room;
 
-use crate::lit::{LitMesh, is_in_room};
+use crate::lit::{Indoors, LitMesh};
 use crate::tone::{Exposure, srgb_bytes};
 
 /// The brighter side of a sheet is moved out this far, for viewers that draw the backs of triangles too.
@@ -52,7 +52,10 @@ impl ColouredMesh {
 
         let metered =
             triangles.iter().step_by(triangles.len() / 20_000 + 1).map(|corners| corners.map(|vertex| vertex as usize));
-        let indoors = metered.filter(|&[a, ..]| rooms.is_empty() || is_in_room(rooms, &mesh.vertices[a]));
+        let rooms = Indoors::new(rooms);
+        let indoors = metered.filter(|&[a, ..]| {
+            rooms.is_empty() || rooms.is_faced(&mesh.vertices[a].receiver, &mesh.vertices[a].normal)
+        });
         let exposure = Exposure::of(indoors.map(|[a, b, c]| {
             (scattered[a].luminance(), (positions[b] - positions[a]).cross(&(positions[c] - positions[a])).norm())
         }));

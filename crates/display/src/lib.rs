@@ -26,7 +26,7 @@ pub use camera::{Camera, Projection};
 pub use chart::heat_map;
 pub use elevation::{ElevationWindow, elevation};
 pub use export::ColouredMesh;
-pub use lit::LitMesh;
+pub use lit::{LitMesh, MeshError, Station};
 pub use picture::{Picture, Quantity};
 pub use placement::{focus, interior_view, overview};
 pub use plan::{Mark, Plan, PlanGrid, PlanWindow};

@@ -15,6 +15,18 @@ const BAND: usize = 4;
 const EDGE_SAMPLES: usize = 8;
 /// Neighbours that differ by more than this on the screen have an edge between them.
 const EDGE_STEP: f32 = 0.035;
+/// Rooms set the exposure of a picture in which they have this share of the surfaces.
+const LEAST_INDOORS: f32 = 0.05;
+
+/// For what is seen before any glass. In a cut-away that is the rooms, not the far brighter ground around them.
+fn exposure(pixels: &[Seen]) -> Exposure {
+    let mut metered: Vec<&Seen> =
+        pixels.iter().step_by((pixels.len() / 5003 + 1) | 1).filter(|seen| seen.is_bare).collect();
+    if metered.iter().filter(|seen| seen.is_indoors).count() as f32 > LEAST_INDOORS * metered.len() as f32 {
+        metered.retain(|seen| seen.is_indoors);
+    }
+    Exposure::of(metered.into_iter().map(|seen| (seen.luminance.luminance(), 1.0)))
+}
 
 impl Studio<'_> {
     pub fn render(&self, camera: &Camera, settings: &PictureSettings) -> Picture {
@@ -35,12 +47,7 @@ impl Studio<'_> {
                 column.iter().enumerate().for_each(|(y, &pixel)| seen[y * width + x] = pixel);
             }
         });
-        let metered = first
-            .iter()
-            .step_by((first.len() / 5003 + 1) | 1)
-            .filter(|seen| seen.is_indoors)
-            .map(|seen| (seen.luminance.luminance(), 1.0));
-        let exposure = Exposure(Exposure::of(metered).0 * settings.stops.exp2());
+        let exposure = Exposure(exposure(&first).0 * settings.stops.exp2());
         let screen: Vec<[u8; 3]> = first.par_iter().map(|seen| srgb_bytes(exposure.apply(seen.on_screen()))).collect();
 
         let mut picture = Picture {

@@ -65,20 +65,21 @@ impl ColouredMesh {
                 .collect();
             cell_m *= 1.5;
         }
-        let mut used: Vec<u32> = triangles.as_flattened().to_vec();
-        used.sort_unstable();
-        used.dedup();
-        let vertices = || used.iter().map(|&vertex| vertex as usize);
+        let mut numbers = vec![None; self.positions.len()];
+        let mut used = Vec::new();
+        for corner in triangles.as_flattened_mut() {
+            *corner = *numbers[*corner as usize].get_or_insert_with(|| {
+                used.push(*corner as usize);
+                used.len() as u32 - 1
+            });
+        }
+        let vertices = || used.iter().copied();
         let mut bytes: Vec<u8> = (0..3)
             .flat_map(|axis| vertices().map(move |vertex| self.positions[vertex][axis]))
             .chain(vertices().map(|vertex| self.lux[vertex]))
             .flat_map(f32::to_le_bytes)
             .collect();
-        bytes.extend(
-            (0..3)
-                .flat_map(|k| triangles.iter().map(move |corners| corners[k]))
-                .flat_map(|vertex| (used.partition_point(|&other| other < vertex) as u32).to_le_bytes()),
-        );
+        bytes.extend((0..3).flat_map(|k| triangles.iter().map(move |corners| corners[k])).flat_map(u32::to_le_bytes));
         bytes.extend(vertices().flat_map(|vertex| srgb_bytes(self.colours[vertex])));
         let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
         let packed = packer.write_all(&bytes).and_then(|()| packer.finish()).expect("packing to memory cannot fail");

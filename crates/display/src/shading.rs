@@ -26,7 +26,8 @@ pub(crate) struct Seen {
     /// On the first diffuse surface straight ahead. NaN where there is none.
     pub lux: f32,
     pub patch: u32,
-    /// Whether it meets a surface before any glass, and so counts for the exposure.
+    /// Whether it meets a surface before any glass, and whether that is a room's. The exposure goes by these.
+    pub is_bare: bool,
     pub is_indoors: bool,
 }
 
@@ -71,7 +72,7 @@ impl Studio<'_> {
         let mut spots = Vec::new();
         let mut rough = Vec::new();
         paths.extend(rays.iter().enumerate().filter_map(start));
-        let lit = self.lit.as_ref().filter(|_| !matches!(settings.shading, Shading::Flat | Shading::Preview));
+        let lit = self.lit.as_ref().filter(|_| settings.shading != Shading::Preview);
         let tracer = lit.map_or(&self.model.tracer, |lit| &lit.tracer);
         for bounce in 0..MOST_BOUNCES {
             let hits = tracer.cast(&paths.iter().map(|path| path.ray).collect::<Vec<_>>());
@@ -107,7 +108,8 @@ impl Studio<'_> {
                     Some(lit) => lit.interpolate(&hit, &mut spot, settings.shading != Shading::Gouraud),
                     None => spot.receiver.normal = self.normal_on(side),
                 }
-                seen.is_indoors |= bounce == 0;
+                seen.is_bare |= bounce == 0;
+                seen.is_indoors |= bounce == 0 && lit.is_some_and(|lit| lit.is_indoors(&hit));
                 // Where no hemicube saw a patch, the light of the display mesh stands in for it.
                 let patch = || self.lighting.patch(side, &(point - path.ray.direction * 1e-3));
                 if let Some((patch, lux)) = (settings.shading == Shading::Flat).then(patch).flatten() {
@@ -116,7 +118,7 @@ impl Studio<'_> {
                         .patch(side ^ 1, &(point + path.ray.direction * 1e-3))
                         .filter(|_| material.transmits());
                     seen.patch = patch;
-                    spot.lux[2] = lux;
+                    spot.lux = [Rgb::BLACK, Rgb::BLACK, lux];
                     spot.scattered = material.bsdf.diffuse_luminance(lux, behind.map_or(Rgb::BLACK, |patch| patch.1));
                 }
                 match settings.shading {
@@ -348,6 +350,12 @@ impl LitScene<'_> {
     fn facet_of(&self, item: usize) -> usize {
         let triangles = &self.lit.mesh.triangles;
         triangles.get(item).map_or_else(|| self.specular[item - triangles.len()], |triangle| triangle.facet as usize)
+    }
+
+    #[inline]
+    fn is_indoors(&self, hit: &Hit) -> bool {
+        let vertices = self.lit.mesh.triangles[hit.facet].sides[usize::from(hit.on_back)];
+        vertices != HIDDEN && self.lit.is_in_room(vertices[0] as usize)
     }
 
     /// Gouraud's interpolation. The weights come from the point in space, so they are right in any projection.

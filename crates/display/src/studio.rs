@@ -47,7 +47,7 @@ pub struct Studio<'a> {
     pub(crate) model: &'a Model,
     pub(crate) lighting: &'a dyn Lighting,
     pub(crate) surfaces: Surfaces<'a>,
-    /// Without it, only flat shading and previews can be drawn.
+    /// Without it, only previews can be drawn.
     pub(crate) lit: Option<LitScene<'a>>,
 }
 

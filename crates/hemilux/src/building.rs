@@ -119,7 +119,7 @@ impl Building {
         let mut files = Files::new(self.inputs());
         let outputs = Outputs { images: true, sensors: false, mesh: false, report: false };
         let sky = Sky::new(&self.study().sky, self.study().north_deg(), self.0.site_deg())?;
-        pictures::add(&self.0, &sky.daylight, outputs, &mut files, &mut Report::default())?;
+        pictures::add(&self.0, &sky.daylight, None, outputs, &mut files, &mut Report::default())?;
         files.add_study("render.json", self.study());
         Ok(files)
     }

@@ -47,8 +47,8 @@ pub use solution::Solution;
 pub use spaces::{Sensors, Zone};
 pub use study::{Quality, Study};
 pub use summary::{
-    Check, EnergyBalance, MaterialFacts, ModelFacts, NeighbourFigures, NeighbourRow, ProjectFigures, RoomFacts,
-    RoomFigures, SkyFacts, Summary, WindowFacts,
+    Check, EnergyBalance, MaterialFacts, MeshFigures, ModelFacts, NeighbourFigures, NeighbourRow, ProjectFigures,
+    RoomFacts, RoomFigures, SkyFacts, Summary, WindowFacts,
 };
 pub use year::Year;
 

@@ -189,7 +189,7 @@ impl Solution {
         let stages = &*self.stages;
         stages.progress.begin("tables")?;
         let mut files = Files::new(stages.inputs());
-        let summary = self.summary();
+        let mut summary = self.summary();
         let factors = self.daylight_factor_pct();
         if outputs.sensors {
             let parts = [("daylight_lux", Some(self.daylight_lux())), ("electric_lux", Some(self.electric_lux()))]
@@ -216,7 +216,8 @@ impl Solution {
             report.plans = plans::of_metrics(stages, &metrics, outputs.images.then_some(&mut files))?;
         }
         if outputs.needs_surfaces() {
-            pictures::add(stages, &self.sky.daylight, outputs, &mut files, &mut report)?;
+            summary.mesh =
+                pictures::add(stages, &self.sky.daylight, Some(&self.lux()), outputs, &mut files, &mut report)?;
         }
         if outputs.report {
             stages.progress.begin("report")?;

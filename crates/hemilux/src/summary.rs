@@ -21,6 +21,7 @@ pub struct Summary {
     pub quality: Quality,
     /// The rms error of the sensors' values.
     pub estimated_error_pct: Option<f64>,
+    pub mesh: Option<MeshFigures>,
     pub project: Option<ProjectFigures>,
     pub rooms: Vec<RoomFigures>,
     #[serde(default)]
@@ -39,6 +40,15 @@ pub struct Summary {
     pub seconds: IndexMap<String, f64>,
     /// The files that the run wrote.
     pub files: Vec<String>,
+}
+
+/// The lit mesh, and the error of its interpolated illuminance over the rooms' surfaces.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MeshFigures {
+    pub vertices: usize,
+    pub median_error_pct: Option<f64>,
+    pub p95_error_pct: Option<f64>,
 }
 
 /// Where the light that enters the model ends, in lumens.

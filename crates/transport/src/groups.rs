@@ -9,6 +9,7 @@ use visibility::Ray;
 use crate::context::Context;
 use crate::sources::{Direct, Sources};
 use crate::target::ErrorTarget;
+use crate::tuning::Tuning;
 
 /// Sensors in regions, each of which must reach the error target by its own light.
 #[derive(Clone)]
@@ -63,6 +64,14 @@ impl SensorGroup {
     }
 }
 
+/// A cube, and a direction.
+pub(crate) type Cell = ([i32; 3], [i8; 3]);
+
+/// Cells sort storey by storey, so that what one group has brought into the cache serves the next.
+pub(crate) fn cell_of(Viewpoint { position, normal, .. }: &Viewpoint, tuning: &Tuning) -> Cell {
+    (position.zyx().map(|c| (c / tuning.group_m).floor() as i32).into(), normal.map(|c| (1.4 * c).round() as i8).into())
+}
+
 pub(crate) fn group(
     context: Context,
     sources: &Sources,
@@ -70,16 +79,7 @@ pub(crate) fn group(
     mut order: Vec<u32>,
     target: ErrorTarget,
 ) -> Vec<SensorGroup> {
-    let key = |&sensor: &u32| {
-        let Viewpoint { position, normal, .. } = sensors[sensor as usize];
-        // Storey by storey, so that what one group has brought into the cache serves the next.
-        (
-            <[i32; 3]>::from(position.zyx().map(|c| (c / context.tuning.group_m).floor() as i32)),
-            <[i8; 3]>::from(normal.map(|c| (1.4 * c).round() as i8)),
-            regions[sensor as usize],
-        )
-    };
-
+    let key = |&sensor: &u32| (cell_of(&sensors[sensor as usize], context.tuning), regions[sensor as usize]);
     order.par_sort_by_cached_key(key);
     let cells: Vec<&[u32]> = order.chunk_by(|a, b| key(a) == key(b)).collect();
     let groups_in = |shadows: &mut Shadows, cell: &&[u32]| {

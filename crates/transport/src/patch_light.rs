@@ -82,9 +82,20 @@ impl PatchLight {
 
     /// Solves for the light that the matrix is planned for.
     pub(crate) fn solve_planned(&mut self, context: Context, matrix: &FormFactorMatrix, tolerance: f32) -> Result<()> {
+        self.solve_newcomers(context, matrix, 0, tolerance)
+    }
+
+    /// Solves for the patches of the blocks from `first` on. No earlier row sees them, so the rest keep their light.
+    pub(crate) fn solve_newcomers(
+        &mut self,
+        context: Context,
+        matrix: &FormFactorMatrix,
+        first: usize,
+        tolerance: f32,
+    ) -> Result<()> {
         let direct: Vec<Rgb> = matrix.states.iter().map(|state| state.direct.total()).collect();
         let albedo = matrix.albedo(&context.environment.model.materials);
-        self.solve(context, &matrix.blocks, &matrix.sources.sky, &direct, &albedo, tolerance)
+        self.solve(context, &matrix.blocks[first..], &matrix.sources.sky, &direct, &albedo, tolerance)
     }
 
     /// The same sources, with other light on the patches.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::coarse::Coarse;
 use crate::context::{Context, Result};
 use crate::groups::SensorSet;
 use crate::pass::{MOST_SAMPLED_TILES, Pass};
@@ -82,6 +83,18 @@ impl Refinement {
             extra_passes: self.extra_passes + 1,
             ..self
         }))
+    }
+
+    /// All planned passes, and the patches' light, with no rows for the sensors.
+    pub(crate) fn patches(self, context: Context) -> Result<Transport> {
+        let mut transport = self.transport;
+        for early in (0..=EARLY_PASSES).rev() {
+            transport.pilot_pass(context, GROWTH.powi(-early), false)?;
+        }
+        transport.coarse = Coarse::default();
+        transport.matrix.draw_patches(context, &mut Pass::default())?;
+        transport.solve_afresh(context)?;
+        Ok(transport)
     }
 
     fn finish(mut self, context: Context) -> Result<Response> {

@@ -106,11 +106,6 @@ impl Response {
         self.batch.blocks.iter().map(|block| &block.rows)
     }
 
-    /// Each sensor's number, and its skylight and reflected light under the planned sources.
-    pub fn gathered(&self) -> impl Iterator<Item = (usize, Rgb)> {
-        self.batch.gathered(&self.transport.light).map(|(sensor, gathered, _)| (sensor, gathered))
-    }
-
     /// Calls `visit` with the response of each batch, and then with those of the regions that were solved apart. Returns
     /// the last of its own, and the estimate over all.
     pub fn each_batch<E: From<Error>>(

@@ -116,11 +116,10 @@ impl Transport {
             self.matrix.sharpen_direct_light(context, runs);
         }
         drop(last_pass);
-        if batch == 0 {
-            // The pilot passes' coarse patches leave traces in the first guess, even of light in a sealed room.
-            self.light = PatchLight::default();
+        match batch {
+            0 => self.solve_afresh(context)?,
+            _ => self.light.solve_planned(context, &self.matrix, self.target.tolerance())?,
         }
-        self.light.solve_planned(context, &self.matrix, self.target.tolerance())?;
         Ok(SensorBatch { number: batch, blocks })
     }
 
@@ -185,7 +184,7 @@ struct Neighbours<'a> {
 }
 
 /// The relative variance that one tile would give.
-fn tile_variance(tuning: &Tuning, noise: f32, tiles: f32) -> f32 {
+pub(crate) fn tile_variance(tuning: &Tuning, noise: f32, tiles: f32) -> f32 {
     (noise * tiles.max(LEAST_TILES).powf(tuning.noise_exponent)).powi(2)
 }
 

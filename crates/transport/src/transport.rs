@@ -5,7 +5,7 @@ use std::sync::Arc;
 use scene::Rgb;
 
 use crate::coarse::Coarse;
-use crate::context::Context;
+use crate::context::{Context, Result};
 use crate::groups::{SensorGroup, SensorSet};
 use crate::matrix::FormFactorMatrix;
 use crate::patch_light::PatchLight;
@@ -77,6 +77,12 @@ impl Transport {
             group.share = need(counts[group.region]) / all * group.share_of_region;
         }
         self
+    }
+
+    /// The pilot passes' coarse patches would leave traces in a first guess, even of light in a sealed room.
+    pub(crate) fn solve_afresh(&mut self, context: Context) -> Result<()> {
+        self.light = PatchLight::default();
+        self.light.solve_planned(context, &self.matrix, self.target.tolerance())
     }
 
     /// A group's illuminance, as errors are relative to it.

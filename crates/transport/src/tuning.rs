@@ -104,23 +104,18 @@ tuning! {
 }
 
 impl Tuning {
-    /// For a picture's vertices, which cover every surface. None is a figure of its own, so one in a crevice gets no
-    /// more than its share, and nothing is drawn again.
-    pub const VERTICES: Self = Self {
-        groups_per_region: 720.0,
+    /// For a [`Survey`](crate::Survey) of every surface. Points see their own surroundings from near by, and so need small
+    /// patches everywhere. None is a figure of its own, so one in a crevice gets no more than its share.
+    pub const SURFACES: Self = Self {
+        group_m: 2.0,
+        groups_per_region: 500.0,
+        common_error_weight: 75.0,
+        tiles_per_patch: 14.0,
         near_m: 0.0,
         far_panes: 0.0,
-        most_tiles: 0.065,
-        least_tile_noise: 0.0,
-        least_sensor_share: 0.0,
+        most_tiles: 0.3,
         first_shadow_rays: 0.0,
         most_shadow_rays: 0.0,
-        last_hit_odds: 0.0,
-        most_rms_noise: OFF,
-        most_change: OFF,
-        most_noise: OFF,
-        most_region_error: OFF,
-        most_contrast: OFF,
         ..Self::SENSORS
     };
 }

@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use display::{Camera, Highlight, PictureSettings, Projection, Shading};
 use nalgebra::{Rotation2, Vector2};
 use scene::{Frame, Lens, Point, Scene, SpaceKind, UniqueNames, Vector};
-use spaces::{Room, Window};
+use spaces::Room;
 
 use super::patterns;
 use super::sensors::Site;
@@ -73,19 +73,13 @@ struct Placing<'a> {
 }
 
 impl View {
-    /// The windows help to choose a room.
-    pub fn new(site: &Site, windows: &[Window], spec: &ViewSpec, north_deg: f64, ambient_lux: f64) -> Result<Self> {
+    /// `worths` rank the rooms as subjects.
+    pub fn new(site: &Site, worths: &[impl Ord], spec: &ViewSpec, north_deg: f64, ambient_lux: f64) -> Result<Self> {
         let Site { frame, rooms, .. } = *site;
         let wanted =
             spec.room.as_ref().map_or(Ok((0..rooms.len()).collect()), |pattern| patterns::rooms(pattern, rooms))?;
-        // A room with windows, and one that counts, comes before a larger one, and a lower one before its like.
-        let worth = |&room: &usize| {
-            (
-                windows.iter().any(|window| window.room == Some(room)),
-                rooms[room].is_scored,
-                rooms[room].area_m2.round() as i64,
-            )
-        };
+        // A worthier room, and one that counts, comes before a larger one, and a lower one before its like.
+        let worth = |&room: &usize| (&worths[room], rooms[room].is_scored, rooms[room].area_m2.round() as i64);
         let is_shown = |&room: &usize| spec.room.is_some() || rooms[room].kind == SpaceKind::Room;
         let room = wanted.into_iter().filter(is_shown).rev().max_by_key(worth).map(|room| &rooms[room]);
         let is_placed = spec.eye.is_some() || spec.target.is_some();

@@ -98,6 +98,7 @@ impl Summary {
             project: ProjectFigures::of(stages, &rooms, &judged),
             rooms,
             windows: judged.windows,
+            mesh: None,
             neighbours: None,
             warnings: warnings.iter().chain(&more).chain(&judged.warnings).map(Warning::to_string).collect(),
             materials,

@@ -1,0 +1,39 @@
+//! Tells the surfaces of rooms from the rest.
+
+use nalgebra::{Point3, Vector3};
+use scene::SpaceKind;
+use spaces::{Locator, Room};
+
+/// A room's outline stops less than this short of its walls, and of the middle of a window's reveal.
+const AHEAD_M: f32 = 0.3;
+
+pub struct Indoors<'a> {
+    rooms: &'a [Room],
+    locator: Locator<'a>,
+}
+
+impl<'a> Indoors<'a> {
+    pub fn new(rooms: &'a [Room]) -> Self {
+        Self { rooms, locator: Locator::new(rooms) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rooms.iter().all(|room| room.kind != SpaceKind::Room)
+    }
+
+    fn holds(&self, point: Point3<f32>) -> bool {
+        self.locator.below(&point.cast()).is_some_and(|(room, _)| self.rooms[room].contains(&point.cast()))
+    }
+
+    /// Whether a point on a surface looks into a room.
+    pub fn is_faced(&self, point: &Point3<f32>, normal: &Vector3<f32>) -> bool {
+        self.holds(point + normal * AHEAD_M)
+    }
+
+    /// Or lies beside one, as a reveal or the underside of a sofa does.
+    pub fn is_beside(&self, point: &Point3<f32>, normal: &Vector3<f32>) -> bool {
+        let [u, v] = scene::tangents(normal);
+        self.is_faced(point, normal)
+            || [u, v, -u, -v].iter().any(|aside| self.holds(point + normal * 0.05 + aside * AHEAD_M))
+    }
+}
