@@ -120,7 +120,8 @@ fn missing_slabs_are_closed_but_terraces_and_voids_are_not() {
         .filter(|room| room.scored || room.sensors > 0)
         .map(|room| (room.name.as_str(), room.windows_m2.round()))
         .collect();
-    assert_eq!((lit, check.rooms.len(), &check.warnings[..]), (vec![("1 Office", 9.0)], 4, &[][..]));
+    assert_eq!((lit, check.rooms.len(), check.warnings.len()), (vec![("1 Office", 9.0)], 4, 1));
+    assert!(check.warnings[0].ends_with("do not count: 2 Office, 3 Sitting"), "{:?}", check.warnings);
 }
 
 #[test]
