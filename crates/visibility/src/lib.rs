@@ -4,6 +4,7 @@
 
 mod bounds;
 mod bvh;
+mod partition;
 pub mod simd;
 mod tracer;
 

@@ -370,7 +370,6 @@ mod tests {
     #[test]
     fn the_walk_finds_what_testing_every_facet_finds() {
         let mut rng = fastrand::Rng::with_seed(2);
-        // Enough for the few large ones to get a tree of their own.
         let mut trapezium = |number: usize| {
             let size = if number.is_multiple_of(200) { 15.0 } else { 0.5 };
             let a = random_point(&mut rng, 5.0);
