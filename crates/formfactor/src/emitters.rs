@@ -339,8 +339,13 @@ impl Sampler<'_> {
             let first_rays = rays * first / (first + second);
             let halvings = halvings + u8::from(matches!(kind, Kind::Panel(_)));
             let shares = [(first_rays, phase), (rays - first_rays, (phase - first_rays).rem_euclid(1.0))];
-            for (child, (rays, phase)) in children.into_iter().zip(shares).filter(|(_, (rays, phase))| phase < rays) {
-                self.visit(emitters, child, rays, phase, halvings);
+            for (child, (own_rays, phase)) in children.into_iter().zip(shares) {
+                // Left to chance, a lamp beside a surface would be found by few of its samples.
+                let is_certain = rays >= 1.0 && own_rays > 0.0 && self.way.is_none() && child.0.may_dazzle(&self.point);
+                let own_rays = if is_certain { own_rays.max(1.0) } else { own_rays };
+                if phase < own_rays {
+                    self.visit(emitters, child, own_rays, phase, halvings);
+                }
             }
         }
     }

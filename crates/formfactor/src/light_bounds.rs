@@ -17,6 +17,7 @@ pub(crate) struct LightBounds {
     pub spread: f64,
     /// How far any emitter's plane passes from the centre.
     pub depth_m: f64,
+    pub has_lamp: bool,
 }
 
 impl LightBounds {
@@ -31,14 +32,32 @@ impl LightBounds {
         let (axis, spread) = if shines_up { (Vector::zeros(), 0.4) } else { (down, 0.05) };
         let [x, y] = lamp.aperture.size_m.map(|size_m| size_m / 2.0);
         let reach_m = reach([y, -y].map(|y| lamp.orientation * Vector::new(x, y, 0.0)));
-        Self { centre: lamp.position, radius_m, reach_m, lumens: lamp.lumens(), axis, spread, depth_m: 0.0 }
+        Self {
+            centre: lamp.position,
+            radius_m,
+            reach_m,
+            lumens: lamp.lumens(),
+            axis,
+            spread,
+            depth_m: 0.0,
+            has_lamp: true,
+        }
     }
 
     pub fn of_glow(glow: &Glow) -> Self {
         let radius_m = (glow.area_m2 / std::f64::consts::PI).sqrt();
         let reach_m = glow.normal.map(|c| radius_m * (1.0 - c * c).max(0.0).sqrt());
         let lumens = glow.lumens.luminance().into();
-        Self { centre: glow.position, radius_m, reach_m, lumens, axis: glow.normal, spread: 0.0, depth_m: 0.0 }
+        Self {
+            centre: glow.position,
+            radius_m,
+            reach_m,
+            lumens,
+            axis: glow.normal,
+            spread: 0.0,
+            depth_m: 0.0,
+            has_lamp: false,
+        }
     }
 
     pub fn of_both(both: [Self; 2]) -> Self {
@@ -50,6 +69,7 @@ impl LightBounds {
             radius_m: most(&|one| (one.centre - centre).norm() + one.radius_m),
             reach_m: reach(both.map(|one| (one.centre - centre).abs() + one.reach_m)),
             lumens: both[0].lumens + both[1].lumens,
+            has_lamp: both[0].has_lamp || both[1].has_lamp,
             axis,
             spread: most(&|one| (one.axis - axis).norm() + one.spread),
             depth_m: most(&|one| {
@@ -57,6 +77,13 @@ impl LightBounds {
                 one.axis.dot(&step).abs() + one.spread * step.norm() + one.depth_m
             }),
         }
+    }
+
+    /// Whether one of its lamps may be so near a point that it outshines all others, which no bound can tell.
+    pub fn may_dazzle(&self, point: &Point) -> bool {
+        const NEAR_M: f64 = 1.0;
+        self.has_lamp
+            && ((self.centre - point).abs() - self.reach_m).sup(&Vector::zeros()).norm_squared() < NEAR_M * NEAR_M
     }
 
     /// Roughly the illuminance at a point, up to a factor. It is 0 only where no light can arrive.

@@ -37,6 +37,7 @@ impl Panel {
             axis,
             spread: 0.0,
             depth_m: 0.0,
+            has_lamp: false,
         }
     }
 

@@ -9,7 +9,7 @@ use scene::Rgb;
 use crate::context::{Context, Result};
 use crate::estimate::Evidence;
 use crate::groups::SensorGroup;
-use crate::pass::{LEAST_TILES, Pass};
+use crate::pass::{LEAST_TILES, MOST_SAMPLED_TILES, Pass};
 use crate::patch_light::PatchLight;
 use crate::sources::Direct;
 use crate::transport::Transport;
@@ -67,6 +67,7 @@ impl Transport {
         });
         let tasks: Vec<(usize, Range<usize>)> = tasks.skip(batch).step_by(batch_count).collect();
         let least_tiles = self.least_tiles(context.tuning);
+        let most_sampled_tiles = 2.0 * MOST_SAMPLED_TILES * batch_count as f32 / self.sensor_count() as f32;
         context.watcher.expect(tasks.len());
         let series = |task: usize| {
             Neighbours::new(
@@ -76,6 +77,7 @@ impl Transport {
                 tasks[task].1.clone(),
                 least_tiles,
                 last_pass.hit_odds,
+                most_sampled_tiles,
             )
         };
         let drawn =
@@ -170,6 +172,8 @@ struct Neighbours<'a> {
     transport: &'a Transport,
     context: Context<'a>,
     hit_odds: f32,
+    /// A sensor's share of the tiles that may report hit samples.
+    most_sampled_tiles: f32,
     group: &'a SensorGroup,
     members: Range<usize>,
     least_tiles: f32,
@@ -196,6 +200,7 @@ impl<'a> Neighbours<'a> {
         members: Range<usize>,
         least_tiles: f32,
         hit_odds: f32,
+        most_sampled_tiles: f32,
     ) -> Self {
         let tile_variance =
             tile_variance(context.tuning, group.probed_noise_lux / transport.scale_lux(group), group.probed_tiles);
@@ -203,6 +208,7 @@ impl<'a> Neighbours<'a> {
             transport,
             context,
             hit_odds,
+            most_sampled_tiles,
             group,
             members,
             least_tiles,
@@ -250,7 +256,7 @@ impl<'a> Series<'a> for Neighbours<'a> {
             viewpoints: &group.viewpoints[member..=member],
             importance_map: group.importance_map(),
             tiles: self.tiles,
-            hit_odds: self.hit_odds,
+            hit_odds: self.hit_odds.min(self.most_sampled_tiles / self.tiles),
             seed: self.context.seed.of([6, self.attempt, group.sensors[member] as usize]),
         });
         earlier
