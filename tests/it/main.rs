@@ -16,6 +16,7 @@ mod ifc;
 #[cfg(feature = "ifc")]
 mod ifc_files;
 mod lights;
+mod lit_mesh;
 mod materials;
 mod meaning;
 mod models;

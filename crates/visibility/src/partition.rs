@@ -138,3 +138,35 @@ fn split<const BINS: usize>(items: &mut [Item]) -> (usize, usize) {
     // Boxes that are all alike have no cheapest split.
     (axis, if firsts == 0 { items.len() / 2 } else { firsts })
 }
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::Point3;
+
+    use super::*;
+
+    fn tree(boxes: impl Iterator<Item = [[f32; 3]; 2]>) -> Vec<Subtree> {
+        let item = |(number, corners): (usize, [[f32; 3]; 2])| {
+            let [low, high] = corners.map(Point3::from);
+            Item::new(&Bounds { low, high }, number)
+        };
+        partition(&mut boxes.enumerate().map(item).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn boxes_that_are_all_alike_are_halved() {
+        let tree = tree(std::iter::repeat_n([[0.0; 3], [1.0; 3]], 1000));
+        assert_eq!(parts(&tree, 0).map(|part| tree[part].items), [500; 2]);
+    }
+
+    #[test]
+    fn large_boxes_are_parted_from_the_small_ones_among_them_and_come_first() {
+        let small =
+            (0..400_u16).map(|k| [f32::from(k % 20), f32::from(k / 20), 0.5]).map(|at| [at, at.map(|c| c + 0.1)]);
+        let large = (0..20_u16)
+            .map(f32::from)
+            .map(|k| [[k, k, 0.5].map(|c| c / 4.0 - 30.0), [45.0 + k / 4.0, 45.0 + k / 4.0, 31.0]]);
+        let tree = tree(small.chain(large));
+        assert_eq!((usize::from(tree[0].axis), tree[1].items), (BY_SIZE, 20));
+    }
+}

@@ -65,9 +65,13 @@ impl LitMesh {
                 (levels, bends) = smoother.smooth(&measured);
             }
 
-            self.gathered = levels.into_iter().map(|level| level.lux).collect();
+            self.gathered = levels.iter().map(|level| level.lux).collect();
             let rough = if round < ROUNDS { self.rough_edges(&bends, &weights) } else { Vec::new() };
             if rough.is_empty() {
+                // The eye finds a hundredth's noise on a plain wall.
+                let is_plain = |vertex: usize| weights[vertex] > PLAIN_WEIGHT && smoother.is_even(vertex, &bends);
+                let polished = smoother.polish(&smoother.polish(&levels, is_plain), is_plain);
+                self.gathered = polished.iter().map(|level| level.lux).collect();
                 break;
             }
             self.mesh.halve(&rough[..most_halved.min(rough.len())]);

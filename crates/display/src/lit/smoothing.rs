@@ -84,10 +84,25 @@ impl<'a> Smoother<'a> {
         levels.par_iter().enumerate().map(of_vertex).unzip()
     }
 
+    /// Moves some vertices on toward their neighbours' plane.
+    pub fn polish(&self, levels: &[Level], is_wanted: impl Fn(usize) -> bool + Sync) -> Vec<Level> {
+        let of_vertex = |(vertex, &own): (usize, &Level)| match is_wanted(vertex).then(|| self.fit(vertex, levels)) {
+            Some(Some(fit)) => Level { lux: own.lux * 0.3 + fit.lux * 0.7, ..own },
+            _ => own,
+        };
+        levels.par_iter().enumerate().map(of_vertex).collect()
+    }
+
     /// Whether the light bends at a vertex, and not much more at any of its neighbours.
     pub fn stands_out(&self, vertex: usize, bends: &[f32]) -> bool {
         bends[vertex] > 0.0
             && self.neighbours.of(vertex).iter().all(|&other| bends[other as usize] < 1.5 * bends[vertex])
+    }
+
+    /// Whether it bends neither at a vertex nor at more than one of its neighbours.
+    pub fn is_even(&self, vertex: usize, bends: &[f32]) -> bool {
+        bends[vertex] == 0.0
+            && self.neighbours.of(vertex).iter().filter(|&&other| bends[other as usize] > 0.0).count() < 2
     }
 
     fn fit(&self, vertex: usize, levels: &[Level]) -> Option<Fit> {
