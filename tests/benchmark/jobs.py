@@ -53,7 +53,10 @@ def block():
     length, across = BAYS * BAY_M, (-CORRIDOR_M / 2 - DEPTH_M - 0.3, CORRIDOR_M / 2 + DEPTH_M + 0.3)
     parts = []
     for z in (storey * STOREY_M for storey in range(STOREYS + 1)):
-        parts += [box("ceiling", (0, length), across, (z - 0.3, z - 0.1)), box("floor", (0, length), across, (z - 0.1, z))]
+        parts += [
+            box("ceiling", (0, length), across, (z - 0.3, z - 0.1)),
+            box("floor", (0, length), across, (z - 0.1, z)),
+        ]
     parts += [box("wall", end, across, (-0.3, STOREYS * STOREY_M)) for end in [(-0.3, 0), (length, length + 0.3)]]
     for storey, bay, side in product(range(STOREYS), range(BAYS), [-1, 1]):
         parts += office(bay * BAY_M, side, storey * STOREY_M)
@@ -69,7 +72,9 @@ def weather():
         sine = math.sin(latitude) * math.sin(declination) + math.cos(latitude) * math.cos(declination) * math.cos(turn)
         beam = 900 * math.exp(-0.2 / sine) if sine > 0.05 and day % 3 else 0
         date = time.gmtime(86400 * day)
-        lines.append(f"{date.tm_mon} {date.tm_mday} {hour + 0.5} {beam:.0f} {max(sine, 0) * (130 if beam else 260):.0f}")
+        lines.append(
+            f"{date.tm_mon} {date.tm_mday} {hour + 0.5} {beam:.0f} {max(sine, 0) * (130 if beam else 260):.0f}"
+        )
     return "\n".join(lines) + "\n"
 
 
@@ -78,7 +83,12 @@ def uplights():
     array = [{"count": 20, "step": [2, 0, 0]}, {"count": 10, "step": [0, 2.4, 0]}]
     light = {"type": "spot", "position": [1, 1.2, 2.7], "direction": [0, 0, 1], "lumens": 3000, "exponent": 1}
     model = {"files": ["openplan.obj"], "up": "z", "units": "m"}
-    return {"model": model, "sky": {"type": "none"}, "lights": [light | {"array": array}], "sensors": [{"file": "openplan.pts"}]}
+    return {
+        "model": model,
+        "sky": {"type": "none"},
+        "lights": [light | {"array": array}],
+        "sensors": [{"file": "openplan.pts"}],
+    }
 
 
 def reference(name):
