@@ -6,7 +6,7 @@ use nalgebra::Vector3;
 use ply_rs_bw::ply::{DefaultElement, Property};
 use serde_json::{Value, json};
 
-use crate::models::{Folder, Obj, at, solve, upward};
+use crate::models::{Obj, at, solve, upward};
 
 const MESH: Outputs = Outputs { mesh: true, ..Outputs::SENSORS };
 

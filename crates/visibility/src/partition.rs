@@ -161,11 +161,8 @@ mod tests {
 
     #[test]
     fn large_boxes_are_parted_from_the_small_ones_among_them_and_come_first() {
-        let small =
-            (0..400_u16).map(|k| [f32::from(k % 20), f32::from(k / 20), 0.5]).map(|at| [at, at.map(|c| c + 0.1)]);
-        let large = (0..20_u16)
-            .map(f32::from)
-            .map(|k| [[k, k, 0.5].map(|c| c / 4.0 - 30.0), [45.0 + k / 4.0, 45.0 + k / 4.0, 31.0]]);
+        let around = |k: u16, reach: f32| [-reach, reach].map(|off| [k % 5, k % 7, k % 9].map(|c| f32::from(c) + off));
+        let (small, large) = ((0..400).map(|k| around(k, 0.1)), (0..20).map(|k| around(k, 30.0)));
         let tree = tree(small.chain(large));
         assert_eq!((usize::from(tree[0].axis), tree[1].items), (BY_SIZE, 20));
     }

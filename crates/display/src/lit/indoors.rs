@@ -22,7 +22,9 @@ impl<'a> Indoors<'a> {
     }
 
     fn holds(&self, point: Point3<f32>) -> bool {
-        self.locator.below(&point.cast()).is_some_and(|(room, _)| self.rooms[room].contains(&point.cast()))
+        let is_within =
+            |(room, rise_m): (usize, f64)| (0.0..self.rooms[room].height_m.unwrap_or(2.7)).contains(&rise_m);
+        self.locator.below(&point.cast()).is_some_and(is_within)
     }
 
     /// Whether a point on a surface looks into a room.
@@ -30,10 +32,9 @@ impl<'a> Indoors<'a> {
         self.holds(point + normal * AHEAD_M)
     }
 
-    /// Or lies beside one, as a reveal or the underside of a sofa does.
-    pub fn is_beside(&self, point: &Point3<f32>, normal: &Vector3<f32>) -> bool {
-        let [u, v] = scene::tangents(normal);
-        self.is_faced(point, normal)
-            || [u, v, -u, -v].iter().any(|aside| self.holds(point + normal * 0.05 + aside * AHEAD_M))
+    /// Or lies beside one, as a reveal does. It looks no farther than `free_m`, where something is in its way.
+    pub fn is_beside(&self, point: &Point3<f32>, normal: &Vector3<f32>, free_m: f32) -> bool {
+        let ([u, v], ahead) = (scene::tangents(normal), point + normal * AHEAD_M.min(free_m / 2.0));
+        [Vector3::zeros(), u, v, -u, -v].iter().any(|aside| self.holds(ahead + aside * AHEAD_M))
     }
 }

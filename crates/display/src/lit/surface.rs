@@ -1,12 +1,12 @@
 //! The lit mesh, and its coarse form.
 
-use mesh::Model;
 use mesh::tessellation::{HIDDEN, Tessellation, Vertex};
+use mesh::{Groups, Model};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use scene::{Receiver, Rgb, Role, Scene};
 use spaces::Room;
-use visibility::{Bounds, Ray};
+use visibility::{Hit, Ray};
 
 use super::indoors::Indoors;
 
@@ -107,12 +107,20 @@ impl LitMesh {
         mesh.keep_islands(
             &ends.par_iter().map(|ends| ends.is_some_and(|ends| !ends.iter().all(is_buried))).collect::<Vec<_>>(),
         );
-        for vertex in &mesh.vertices {
-            let place = &mut places[vertex.island as usize];
-            if *place == Place::Outdoors && indoors.is_beside(&vertex.receiver, &vertex.normal) {
+        let by_island = Groups::by_label(mesh.island_count, mesh.vertices.iter().map(|vertex| vertex.island));
+        places.par_iter_mut().enumerate().filter(|own| *own.1 == Place::Outdoors).for_each(|(island, place)| {
+            let members = by_island.of(island);
+            let sample = members.iter().step_by(members.len() / 16 + 1).map(|&vertex| &mesh.vertices[vertex as usize]);
+            let ahead = |vertex: &Vertex| Ray { origin: vertex.receiver, direction: vertex.normal, far: 1.0 };
+            let hits = model.tracer.cast(&sample.clone().map(ahead).collect::<Vec<_>>());
+            let is_beside = |(vertex, hit): &(&Vertex, &Option<Hit>)| {
+                indoors.is_beside(&vertex.receiver, &vertex.normal, hit.map_or(1.0, |hit| hit.distance))
+            };
+            // The ground also comes up to the rooms, but with little of its extent.
+            if 3 * sample.zip(&hits).filter(is_beside).count() >= hits.len() {
                 *place = Place::Room;
             }
-        }
+        });
         Self {
             mesh,
             places,
@@ -170,9 +178,5 @@ impl LitMesh {
             model.materials[vertex.material as usize].bsdf.diffuse_luminance(self.lux(number), from_behind)
         };
         self.mesh.vertices.par_iter().enumerate().map(of_vertex).collect()
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        self.mesh.vertices.iter().fold(Bounds::EMPTY, |bounds, vertex| bounds.with(vertex.receiver))
     }
 }
