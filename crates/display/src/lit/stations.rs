@@ -12,6 +12,9 @@ use super::surface::{LitMesh, receiver};
 const LEAST_WEIGHT: f32 = 0.2;
 /// The cells that bunch them: each one's size in coarse edges, and the steps of a normal's coordinates from 0 to 1.
 const CELLS: [(f32, f32); 3] = [(0.15, 2.2), (0.3, 2.0), (0.6, 1.8)];
+/// Larger cells in metres, each for the vertices that are so many times as far from the rooms.
+const FAR_CELLS_M: [f32; 3] = [4.0, 16.0, 64.0];
+const FAR: f32 = 6.0;
 /// They must see their station from this share of a cell off the surface.
 const EYE: f32 = 0.04;
 
@@ -39,9 +42,13 @@ impl LitMesh {
         let mut leaders: Vec<u32> = (0..vertices.len() as u32).collect();
         let clearances = clearances(model, vertices);
         let mut done = Vec::new();
-        for &(size, turns) in cells {
-            let cell_m = size * self.edge_m;
-            done.extend(bunches.extract_if(.., |bunch| bunch.1 >= LEAST_WEIGHT));
+        let near = cells.iter().map(|&(size, turns)| (size * self.edge_m, turns, 0.0));
+        for (cell_m, turns, least_m) in near.chain(FAR_CELLS_M.map(|cell_m| (cell_m, CELLS[0].1, FAR * cell_m))) {
+            done.extend(
+                bunches.extract_if(.., |bunch| {
+                    bunch.1 >= LEAST_WEIGHT || self.outside_m(first + bunch.0 as usize) < least_m
+                }),
+            );
             let key = |number: usize| {
                 let vertex = &vertices[number];
                 let [x, y, z] = vertex.receiver.coords.map(|c| (c / cell_m).floor() as i32 as u32).into();

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use scene::{Receiver, Rgb, Role, Scene};
 use spaces::Room;
-use visibility::{Hit, Ray};
+use visibility::{Bounds, Hit, Ray};
 
 use super::indoors::Indoors;
 
@@ -17,6 +17,8 @@ const EDGE_M: [f64; 2] = [0.18, 0.55];
 const EDGE_GROWTH: f64 = 0.25;
 /// Those of context are this many times as long, and are never halved.
 const CONTEXT_EDGES: f64 = 8.0;
+/// Beyond this distance from the rooms, an error counts by its inverse square.
+const FAR_M: f32 = 20.0;
 /// An error is relative to at least this share of the median illuminance.
 pub(super) const FLOOR: f32 = 0.2;
 
@@ -45,8 +47,13 @@ pub struct LitMesh {
     pub electric: Vec<Rgb>,
     pub(super) edge_m: f32,
     pub(super) fineness: f32,
+    focus: Bounds,
     /// For each island.
     pub(super) places: Vec<Place>,
+}
+
+fn distance_m(bounds: &Bounds, point: &nalgebra::Point3<f32>) -> f32 {
+    (point - point.sup(&bounds.low).inf(&bounds.high)).norm()
 }
 
 pub(super) fn receiver(vertex: &Vertex) -> Receiver {
@@ -73,7 +80,7 @@ impl LitMesh {
             / f64::from(fineness).sqrt();
         let is_context = |facet: u32| scene.surface_of(model.facets[facet as usize].polygon).role == Role::Context;
         let edge_at = |facet: u32, point: &scene::Point| {
-            let outside_m = (point - point.sup(&focus.low.cast()).inf(&focus.high.cast())).norm();
+            let outside_m = f64::from(distance_m(&focus, &point.cast()));
             edge_m * if is_context(facet) { CONTEXT_EDGES } else { 1.0 }
                 + EDGE_GROWTH * (outside_m - 2.0 * edge_m).max(0.0)
         };
@@ -129,6 +136,7 @@ impl LitMesh {
             electric: Vec::new(),
             edge_m: edge_m as f32,
             fineness,
+            focus,
         }
     }
 
@@ -140,6 +148,11 @@ impl LitMesh {
         self.places[self.mesh.vertices[vertex].island as usize]
     }
 
+    /// From the part of the model that is worth looking at.
+    pub(super) fn outside_m(&self, vertex: usize) -> f32 {
+        distance_m(&self.focus, &self.mesh.vertices[vertex].receiver)
+    }
+
     pub(crate) fn is_in_room(&self, vertex: usize) -> bool {
         self.place_of(vertex) == Place::Room
     }
@@ -149,15 +162,18 @@ impl LitMesh {
         (b - a).cross(&(c - a)).norm() / 2.0
     }
 
-    /// How much an error counts at each vertex: by its place, and by its area up to that of the coarse mesh's.
+    /// How much an error counts at each vertex: by its place, its distance, and its area up to that of the coarse mesh's.
     pub(super) fn weights(&self) -> Vec<f32> {
         let mut areas_m2 = vec![1e-9; self.mesh.vertices.len()];
         for face in self.mesh.faces() {
             let third_m2 = self.area_m2(face) / 3.0;
             face.iter().for_each(|&vertex| areas_m2[vertex as usize] += third_m2);
         }
-        let weight =
-            |(vertex, area_m2): (usize, f32)| (area_m2 / self.edge_m.powi(2)).min(1.0) * self.place_of(vertex).weight();
+        let weight = |(vertex, area_m2): (usize, f32)| {
+            (area_m2 / self.edge_m.powi(2)).min(1.0)
+                * self.place_of(vertex).weight()
+                * (FAR_M / self.outside_m(vertex)).min(1.0).powi(2)
+        };
         areas_m2.into_iter().enumerate().map(weight).collect()
     }
 
