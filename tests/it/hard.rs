@@ -120,3 +120,13 @@ pub fn against_itself(name: String, study: Study) -> Case {
     }
     Case { name, study, dim_lux, lux }
 }
+
+#[test]
+fn a_sunbeam_that_few_samples_would_meet_lights_its_room_on_every_seed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (_, study) = studies(folder.path()).into_iter().find(|own| own.0 == "one sunbeam").unwrap();
+    let building = Building::load(&Study { quality: Quality::Draft, ..study }).unwrap();
+    let means: Vec<f64> =
+        (0..30).map(|seed| crate::models::mean(&building.with_seed(seed).solve().unwrap().lux())).collect();
+    assert!(means.iter().all(|lux| (lux / crate::models::mean(&means) - 1.0).abs() < 0.06), "{means:?}");
+}

@@ -14,7 +14,7 @@ use crate::groups::SensorGroup;
 use crate::matrix::RowBlock;
 use crate::panes::Panes;
 use crate::pass::{LEAST_TILES, MOST_SAMPLED_TILES, Pass};
-use crate::sun_spots::SunSpots;
+use crate::sun_spots::{SunSpots, behind_small_panes};
 use crate::transport::Transport;
 use crate::tuning::Tuning;
 
@@ -114,6 +114,10 @@ impl Transport {
         let sources = &self.matrix.sources;
         if sources.suns.is_empty() || sources.is_shared || !context.emitters.is_empty() {
             return None;
+        }
+        // A spot may be too small for any sample to land in.
+        if self.matrix.spots.is_empty() && samples.iter().all(|sample| sample.direct.sun.is_black()) {
+            return self.matrix.spots.with_more(context, sources, &behind_small_panes(context, sources));
         }
         let most = self.target.patches / self.local_variance(context.tuning);
         let share = |sample: &PatchSample| sample.viewpoint.weight * sample.direct.sun.luminance();

@@ -60,6 +60,33 @@ impl Spot {
     }
 }
 
+/// Where the sun lands that comes through the middle of each small pane.
+pub(crate) fn behind_small_panes(context: Context, sources: &Sources) -> Vec<Viewpoint> {
+    const SMALL_M2: f32 = 0.25;
+    const MOST_PANES: usize = 4;
+    const STEP_M: f32 = 0.001;
+    let model = context.environment.model;
+    let landing = |facet: usize, toward: Vector3<f32>| {
+        let mut origin = model.outline(facet).middle().cast();
+        for _ in 0..MOST_PANES {
+            origin -= toward * STEP_M;
+            let hit = model.tracer.cast(&[Ray { origin, direction: -toward, far: f32::MAX }])[0]?;
+            origin -= toward * hit.distance;
+            if !model.is_glass(hit.facet) {
+                let normal = model.face_of(hit.facet).normal;
+                let normal = normal * normal.dot(&toward).signum();
+                return Some(Viewpoint { position: origin.coords + normal * STEP_M / 4.0, normal, weight: 1.0 });
+            }
+        }
+        None
+    };
+    let panes =
+        (0..model.facets.len()).filter(|&facet| model.is_glass(facet) && model.face_of(facet).area_m2 < SMALL_M2);
+    let landings = panes.flat_map(|facet| sources.suns.iter().filter_map(move |sun| landing(facet, sun.toward)));
+    let mut shadows = Shadows::new(context.environment);
+    landings.filter(|own| !sources.sun_at(&mut shadows, own).is_black()).collect()
+}
+
 impl SunSpots {
     pub fn is_empty(&self) -> bool {
         self.spots.is_empty()
