@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use formfactor::Seed;
+
 use crate::coarse::Coarse;
 use crate::context::{Context, Result};
 use crate::groups::SensorSet;
@@ -21,6 +23,8 @@ const MOST_EXTRA_PASSES: usize = 2;
 const MOST_EXTRA_TILES: f32 = 8e6;
 /// For sun spots that come to light.
 const MOST_RESTARTS: usize = 3;
+/// Rooms that are solved apart and still have this many times the error allowed would gain nothing from another draw.
+const HOPELESS: f64 = 6.0;
 
 /// A transport on its way to an error target.
 pub struct Refinement {
@@ -117,11 +121,20 @@ pub fn converge(context: Context, sources: Sources, sensors: SensorSet, target: 
     if may_retry && missed.contains(&true) && first.groups.iter().any(|group| !missed[group.region]) {
         let most_tiles = first.matrix.tiles().max(context.tuning.retry_tiles);
         // All sensors of such a room share its error, as they do the door that lights it.
-        let target = ErrorTarget { patches: first.target.patches / 2.0, ..first.target };
-        let apart =
-            Transport { has_own_floors: true, most_tiles, target, ..first.blank(context, first.matrix.spots.clone()) };
-        let mut again = Refinement::of(context, apart, sensors, Some(missed.clone())).finish(context)?;
+        let finer = ErrorTarget { patches: first.target.patches / 2.0, ..first.target };
+        let apart = |context: Context| {
+            let blank = first.blank(context, first.matrix.spots.clone());
+            let transport = Transport { has_own_floors: true, most_tiles, target: finer, ..blank };
+            Refinement::of(context, transport, sensors.clone(), Some(missed.clone())).finish(context)
+        };
+        let mut again = apart(context)?;
         // A dim room's light comes by few paths, and now and then one of them misleads a whole solve.
+        let most_pct = target.most_region_error_pct(context.tuning);
+        let worst_pct = |own: &Response| own.errors_pct(context.tuning).into_iter().fold(0.0, f64::max);
+        if most_tiles == context.tuning.retry_tiles && (most_pct..HOPELESS * most_pct).contains(&worst_pct(&again)) {
+            let other = apart(Context { seed: Seed(context.seed.of([15, 0, 0]) as u32), ..context })?;
+            again = if worst_pct(&other) < worst_pct(&again) { other } else { again };
+        }
         let errors_pct = response.errors_pct(context.tuning).into_iter().zip(again.errors_pct(context.tuning));
         response.is_superseded = errors_pct
             .zip(missed)

@@ -60,7 +60,7 @@ impl Response {
 
     /// For each region: whether it misses the target, or is so dim that the work was not planned for it.
     pub(crate) fn missed(&self, tuning: &Tuning, target: ErrorTarget) -> Vec<bool> {
-        let most_pct = f64::from(100.0 * tuning.most_region_error * target.sensors.hypot(target.patches));
+        let most_pct = target.most_region_error_pct(tuning);
         let of_regions = self.errors_pct(tuning).into_iter().zip(self.mean_lux()).zip(self.are_dim());
         of_regions.map(|((pct, lux), is_dim)| lux >= self.transport.dark_lux && (pct > most_pct || is_dim)).collect()
     }

@@ -1,6 +1,7 @@
 //! The errors that a solution is refined to.
 
 use crate::sources::Sources;
+use crate::tuning::Tuning;
 
 /// Sensors in a small room.
 const SMALL_GRID: f32 = 70.0;
@@ -42,6 +43,10 @@ impl ErrorTarget {
     pub(crate) fn for_count(self, count: usize) -> Self {
         let tightening = (count as f32 / SMALL_GRID).clamp(0.2, 1.0);
         Self { sensors: self.sensors * tightening, patches: self.patches * tightening.max(0.7) }
+    }
+
+    pub(crate) fn most_region_error_pct(self, tuning: &Tuning) -> f64 {
+        f64::from(100.0 * tuning.most_region_error * self.sensors.hypot(self.patches))
     }
 
     /// The error that the iteration may leave in any patch. It adds 2 % to that of the form factors, in quadrature.
