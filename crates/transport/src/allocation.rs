@@ -85,6 +85,9 @@ impl Transport {
                 let emphasised: f32 = own.iter().map(|sample| sample.emphasis * sample.viewpoint.weight).sum();
                 (own.len(), weight / weights[parent], emphasised / weight, direct)
             };
+            // Not by its hue, which overflows where a crack lets in next to nothing.
+            let lux = self.light.on_patch(parent);
+            let indirect = lux * (indirect_lux[parent] / lux.luminance().max(f32::MIN_POSITIVE));
             PatchState {
                 viewpoints: 0..count,
                 importance_map: old.importance_map,
@@ -92,9 +95,7 @@ impl Transport {
                 importance: part * importance[parent],
                 direct,
                 noise_lux: 0.0,
-                exitance: ((direct.total() + self.light.on_patch(parent).hue() * indirect_lux[parent])
-                    * albedo[parent])
-                    .luminance(),
+                exitance: ((direct.total() + indirect) * albedo[parent]).luminance(),
             }
         };
         let mut states: Vec<PatchState> = origins.par_iter().map(next_state).collect();
